@@ -93,6 +93,8 @@ def _create(programs: Path, layout: Layout, account: Account) -> None:
                 "--auth=scram-sha-256",
                 "--encoding=UTF8",
                 "--locale=C",  # indexes then outlive any upgrade of the system's collations
+                # Every commit waits while a new file of the log is filled with zeros and synced.
+                "--wal-segsize=2",
             ]
             with account.start(command, output=subprocess.PIPE, cluster=draft) as initdb:
                 try:
@@ -120,6 +122,7 @@ def _options(layout: Layout, socket_folder: Path, workers: int) -> dict[str, obj
         "shared_buffers": "256MB",
         # Guesses land all over their index, so each checkpoint is followed by many whole pages.
         "max_wal_size": "2GB",
+        "wal_buffers": "16MB",  # by default no more than one file of the log
         "log_checkpoints": "off",
         # An error's details and statement can quote the id of a game, which is a secret.
         "log_error_verbosity": "terse",
