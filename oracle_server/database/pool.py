@@ -50,7 +50,9 @@ class Database:
         if time.monotonic() < self._silent_until:
             raise DatabaseAway("it has just timed out")
         try:
-            connection = await self._pool.acquire(timeout=ACQUIRE_SECONDS)
+            # asyncpg's own timeout starts a task, which waits for a whole turn of a busy loop.
+            async with asyncio.timeout(ACQUIRE_SECONDS):
+                connection = await self._pool.acquire()
         except (*_SIGNS_OF_ABSENCE, asyncpg.PostgresError) as error:
             if isinstance(error, TimeoutError):  # or those in line would each wait as long again
                 self._silent_until = time.monotonic() + SILENT_SECONDS

@@ -34,7 +34,7 @@ class Engine:
 
     async def find(self, game_id: str, kinds: Collection[GameKind]) -> Game:
         """The game, of which only the setup is sure to be current. Raises a 404 `Refusal`."""
-        game = self._ledger.recall(game_id) or await self._ledger.find_one(game_id)
+        game = self._ledger.recall(game_id) or (await self._ledger.find([game_id])).get(game_id)
         if game is None or game.kind not in kinds:
             raise refusals.unknown_game()
         return game

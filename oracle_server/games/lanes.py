@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections import deque
-from dataclasses import dataclass, field
 
 from oracle_server.games import refusals
 from oracle_server.games.model import Owner
@@ -16,17 +15,12 @@ SMALL_PART = 50
 MEMORY_SECONDS = 1
 
 
-@dataclass(slots=True)
-class _Lane:
-    in_use: int = 0
-    waiting: deque[tuple[int, asyncio.Future[None]]] = field(default_factory=deque)
-
-
 class Lanes:
     """Each recent owner may have an equal share of guesses under way. The rest of theirs wait."""
 
     def __init__(self) -> None:
-        self._lanes: dict[Owner, _Lane] = {}
+        self._under_way: dict[Owner, int] = {}
+        self._waiting: dict[Owner, deque[tuple[int, asyncio.Future[None]]]] = {}
         self._recent: set[Owner] = set()
         self._crowd_before = 0
         self._forget_at = 0.0
@@ -40,16 +34,13 @@ class Lanes:
 
     async def enter(self, owner: Owner, guesses: int) -> None:
         self._notice(owner, guesses)
-        lane = self._lanes.get(owner)
-        if lane is None:
-            lane = self._lanes[owner] = _Lane()
-        if not lane.waiting and self._has_room(lane, guesses):
-            lane.in_use += guesses
+        if owner not in self._waiting and self._admit(owner, guesses):
             return
-        if len(lane.waiting) >= MAX_WAITING:
+        queue = self._waiting.setdefault(owner, deque())
+        if len(queue) >= MAX_WAITING:
             raise refusals.too_many_requests(MAX_WAITING)
         admitted: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        lane.waiting.append((guesses, admitted))
+        queue.append((guesses, admitted))
         try:
             await admitted
         except asyncio.CancelledError:
@@ -58,19 +49,29 @@ class Lanes:
             raise
 
     def leave(self, owner: Owner, guesses: int) -> None:
-        lane = self._lanes[owner]
-        lane.in_use -= guesses
-        while lane.waiting and self._has_room(lane, lane.waiting[0][0]):
-            wanted, admitted = lane.waiting.popleft()
+        if still := self._under_way.pop(owner) - guesses:
+            self._under_way[owner] = still
+        while queue := self._waiting.get(owner):
+            wanted, admitted = queue[0]
             if not admitted.cancelled():
-                lane.in_use += wanted
+                if not self._admit(owner, wanted):
+                    return
                 admitted.set_result(None)
-        if not lane.in_use:
-            del self._lanes[owner]
+            queue.popleft()
+            if not queue:
+                del self._waiting[owner]
 
-    def _has_room(self, lane: _Lane, guesses: int) -> bool:
-        crowd = max(self._crowd_before, len(self._recent))
-        return not lane.in_use or lane.in_use + guesses <= max(NARROWEST_LANE, ROAD_WIDTH // crowd)
+    def _admit(self, owner: Owner, guesses: int) -> bool:
+        """Counts the guesses in if there is room. An empty lane takes any number."""
+        under_way = self._under_way.get(owner, 0)
+        if under_way and under_way + guesses > self._width:
+            return False
+        self._under_way[owner] = under_way + guesses
+        return True
+
+    @property
+    def _width(self) -> int:
+        return max(NARROWEST_LANE, ROAD_WIDTH // max(self._crowd_before, len(self._recent)))
 
     def _notice(self, owner: Owner, guesses: int) -> None:
         now = time.monotonic()

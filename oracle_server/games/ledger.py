@@ -39,13 +39,9 @@ class Ledger:
             elif is_id(game_id):
                 missing.append(game_id)
         if missing:
-            loaded = await self._load_games.submit(missing)
+            loaded = await self._read_ahead.submit(missing)
             found |= {game_id: loaded[game_id] for game_id in missing if game_id in loaded}
         return found
-
-    async def find_one(self, game_id: str) -> Game | None:
-        """Reads ahead, since a bot that sends single guesses goes through its games one by one."""
-        return (await self._read_ahead.submit([game_id])).get(game_id) if is_id(game_id) else None
 
     async def reload(self, runs: Sequence[Run]) -> list[Run]:
         """Start the runs over from the database. Returns those whose game still exists."""

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from pydantic_core import to_json
+
 from contest.game.verdict import Turn, Verdict
 from oracle_server.database.pool import Database
 from oracle_server.games.model import Game
@@ -33,13 +35,15 @@ _LOAD_GAMES = f"""
 
 # An entry's games follow each other in the index, in the order in which most bots play them.
 _READ_AHEAD = f"""
-    SELECT {GAME_COLUMNS} FROM games WHERE id = ANY($1)
+    WITH wanted AS (SELECT {GAME_COLUMNS} FROM games WHERE id = ANY($1))
+    SELECT * FROM wanted
     UNION ALL
     SELECT {GAME_COLUMNS}
-    FROM games AS wanted,
-         LATERAL (SELECT * FROM games WHERE id > wanted.id ORDER BY id LIMIT {READ_AHEAD}) AS games
-    WHERE wanted.id = ANY($1) AND wanted.entry_id IS NOT NULL AND wanted.attempts = 0
-      AND games.entry_id = wanted.entry_id AND games.attempts = 0
+    FROM (SELECT entry_id, max(id) AS id FROM wanted
+          WHERE entry_id IS NOT NULL AND attempts = 0 GROUP BY entry_id) AS furthest,
+         LATERAL (SELECT * FROM games WHERE id > furthest.id
+                  ORDER BY id LIMIT {READ_AHEAD}) AS games
+    WHERE games.entry_id = furthest.entry_id AND games.attempts = 0
 """
 
 _LOAD_TURNS = """
@@ -51,18 +55,23 @@ _LOAD_TURNS = """
 
 # Stores a run only if its game is still at the attempt that it was played from, and still open.
 # A game that another process has locked is skipped as stale: no statement waits for another, so
-# none can deadlock. $8 has all turns end to end, each as full, partial and the guess's digits.
+# none can deadlock. The runs come as JSON, which costs the server less than asyncpg's arrays do.
 _APPEND = """
-    WITH shut_entries AS (
+    WITH run AS (
+        SELECT * FROM json_to_recordset($1) AS (
+            id text, entry_id bigint, attempts_before int, attempts int, solved bool,
+            witnesses text,  -- in hex, end to end
+            turns text  -- the same, each as full, partial and the guess's digits
+        )
+    ), shut_entries AS (
         SELECT coalesce(array_agg(entry_id), '{}') AS ids
         FROM entry_windows
-        WHERE entry_id = ANY($1) AND closed IS NOT NULL
+        WHERE entry_id = ANY(ARRAY(SELECT entry_id FROM run)) AND closed IS NOT NULL
     ), current AS (
-        SELECT run.*
-        FROM unnest($2::text[], $3::int[], $4::int[], $5::bool[], $6::bytea[], $7::int[])
-             AS run (id, attempts_before, attempts, solved, witnesses, first_byte)
-        JOIN games USING (id)
-        WHERE games.attempts = run.attempts_before
+        SELECT id, attempts_before, run.attempts, run.solved,
+               decode(run.witnesses, 'hex') AS witnesses, decode(turns, 'hex') AS turns
+        FROM run JOIN games USING (id)
+        WHERE games.attempts = attempts_before
           AND (now() >= games.deadline) IS NOT TRUE
           AND (games.entry_id = ANY((SELECT ids FROM shut_entries)::bigint[])) IS NOT TRUE
         FOR NO KEY UPDATE OF games SKIP LOCKED
@@ -77,13 +86,13 @@ _APPEND = """
         FROM current
         WHERE games.id = current.id
         RETURNING current.*, games.length
-    ), turns AS (
+    ), added AS (
         INSERT INTO guesses (game_id, attempt, digits, full_count, partial_count)
         SELECT id, attempts_before + n + 1,
-               substr($8::bytea, at + 3, length), get_byte($8, at), get_byte($8, at + 1)
+               substr(turns, at + 3, length), get_byte(turns, at), get_byte(turns, at + 1)
         FROM moved_on,
              generate_series(0, attempts - attempts_before - 1) AS n,
-             LATERAL (SELECT first_byte + n * (length + 2)) AS turn (at)
+             LATERAL (SELECT n * (length + 2)) AS turn (at)
     )
     SELECT now(), coalesce(array_agg(id), '{}') FROM moved_on
 """
@@ -129,19 +138,8 @@ class GameStore:
         """Commit the runs that are not stale, set their `stored_at`, and return them."""
         # An UPDATE changes a row once, however often it is named: one run for each game.
         by_game = {run.game.id: run for run in runs}
-        rows = []
-        turns = bytearray()
-        for game_id, run in by_game.items():
-            witnesses = b"".join(map(bytes, run.witnesses))
-            rows.append(
-                (game_id, run.game.attempts, run.attempts, run.solved, witnesses, len(turns))
-            )
-            for guess, verdict in run.turns:
-                turns.extend(verdict + guess)
-        entry_ids = {run.game.entry_id for run in runs}
-        [(now, stored_ids)] = await self._database.fetch(
-            _APPEND, list(entry_ids), *zip(*rows, strict=True), turns
-        )
+        rows = to_json([_row_of(run) for run in by_game.values()])
+        [(now, stored_ids)] = await self._database.fetch(_APPEND, rows.decode())
         stored = [by_game[game_id] for game_id in stored_ids]
         for run in stored:
             run.stored_at = now
@@ -150,3 +148,19 @@ class GameStore:
 
     async def stop_entry_past(self, entry_id: int, limit: int) -> None:
         await self._database.execute(_STOP_ENTRY_PAST_LIMIT, entry_id, limit)
+
+
+def _row_of(run: Run) -> dict[str, object]:
+    game = run.game
+    turns = bytearray()
+    for guess, verdict in run.turns:
+        turns.extend(verdict + guess)
+    return {
+        "id": game.id,
+        "entry_id": game.entry_id,
+        "attempts_before": game.attempts,
+        "attempts": run.attempts,
+        "solved": run.solved,
+        "witnesses": b"".join(map(bytes, run.witnesses)).hex(),
+        "turns": turns.hex(),
+    }

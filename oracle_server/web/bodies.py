@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -27,7 +27,7 @@ async def read_json(
 
 def parse_json(body: bytes, model: TypeAdapter[Model]) -> Model:
     try:
-        return model.validate_json(_in_plain_utf8(body))
+        return cast(Model, model.validator.validate_json(_in_plain_utf8(body)))
     except ValidationError as error:
         raise refusal_for(error) from None
 
