@@ -12,6 +12,8 @@ from contest.game.board import MAX_GUESSES
 from contest.oracles.fair import FairOracle
 from contest.oracles.interface import OracleType
 
+_REHEARSED_GUESSES = 3
+
 
 def bench(
     strategy: Strategy,
@@ -45,6 +47,11 @@ def play_out(game: Game, player: Player, max_guesses: int = MAX_GUESSES) -> None
     for _ in range(len(game.history), max_guesses):
         if game.guess(player(game.history)).full == game.board.length:
             return
+
+
+def rehearse(strategy: Strategy, board: Board) -> None:
+    """Begin a game, so that a slow start or a `StrategyError` comes before anything is at stake."""
+    play_out(new_game(board, seed=0), strategy.new_player(), _REHEARSED_GUESSES)
 
 
 def _every_game(board: Board) -> Iterator[Game]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from bots.benching import play_out
+from bots.benching import rehearse
 from bots.client.connection import connect, http_url
 from bots.client.entry_keys import KeyFile, new_key
 from bots.client.errors import ContestError, Refused
@@ -18,7 +18,7 @@ from bots.strategies.catalogue import make_strategy
 from bots.strategies.interface import Strategy
 from bots.strategies.own import short_name
 from bots.tally import Tally
-from contest import Board, new_game
+from contest import Board
 from contest.competition.names import name_key
 
 _MAX_VERSION_LENGTH = 20
@@ -26,7 +26,6 @@ _HOW_TO_RESUME = (
     "To resume, use the very same address and --state-dir as before, or pass --entry-key the "
     "text of that run's file in {}."
 )
-_REHEARSED_GUESSES = 3
 
 
 class Outcome(NamedTuple):
@@ -69,7 +68,7 @@ async def play_contest(
         contest = await connection.fetch(ContestReply, given_url)
         entry_url = http_url(contest.entry, given_url)
         boards = {listed.board for listed in contest.boards or [contest]}
-        strategies = await asyncio.to_thread(_rehearse, strategy_name, boards, seed)
+        strategies = await asyncio.to_thread(_ready_strategies, strategy_name, boards, seed)
 
         key_file = None
         if state_dir and not entry_key:
@@ -95,7 +94,7 @@ async def play_contest(
         games = await oracles.open_games(entry, entry_url)
         on_notice(_greeting(entry, games, practice))
         unlisted = {game.board for game in games} - boards
-        strategies |= await asyncio.to_thread(_rehearse, strategy_name, unlisted, seed)
+        strategies |= await asyncio.to_thread(_ready_strategies, strategy_name, unlisted, seed)
         tally = await play_rounds(oracles, games, strategies, pause=pause, on_progress=on_progress)
     if withdrawn := sum(game.withdrawn for game in games):
         on_notice(f"Left {withdrawn:,} of the games, whose oracle lied or was dropped.")
@@ -104,11 +103,13 @@ async def play_contest(
     return Outcome(tally, entry.training, contest.uri or url, contest.codes == "all")
 
 
-def _rehearse(name: str, boards: Iterable[Board], seed: int | None) -> dict[Board, Strategy]:
-    """Begin a game offline on each board: a strategy that cannot play must not cost an entry."""
+def _ready_strategies(
+    name: str, boards: Iterable[Board], seed: int | None
+) -> dict[Board, Strategy]:
+    """Each is rehearsed: a strategy that cannot play must not cost an entry."""
     strategies = {board: make_strategy(name, board, seed=seed) for board in boards}
     for board, strategy in strategies.items():
-        play_out(new_game(board, seed=0), strategy.new_player(), _REHEARSED_GUESSES)
+        rehearse(strategy, board)
     return strategies
 
 

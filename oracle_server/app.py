@@ -32,8 +32,8 @@ from oracle_server.settings import Settings
 from oracle_server.solitaire import feature as solitaire
 from oracle_server.starters import feature as starters
 from oracle_server.web import assets, clock
+from oracle_server.web.answering import answering, refuse_unrouted
 from oracle_server.web.keys import DATABASE, ENGINE, SETTINGS
-from oracle_server.web.middleware import answering, refuse_unrouted
 from oracle_server.web.rates import BUCKETS, new_buckets
 from oracle_server.web.streams import STREAMS, Streams
 

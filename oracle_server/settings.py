@@ -67,7 +67,9 @@ class Settings(
     )
     access_log: bool = Field(False, description="Log each request's route, status and time.")
 
-    rate_limits: bool = Field(True, description="Whether the three creation rates apply.")
+    rate_limits: bool = Field(
+        True, description="Whether the rates for an address or a player apply."
+    )
     oracles_per_minute: PositiveInt = Field(30_000, description="New games from one address.")
     entries_per_minute: PositiveInt = Field(1_200, description="New entries from one address.")
     contests_per_minute: PositiveInt = Field(30, description="New contests from one address.")

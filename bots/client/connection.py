@@ -1,6 +1,7 @@
 """JSON over HTTP that waits when it is told to, and tries again while there is hope."""
 
 import asyncio
+from codecs import BOM_UTF8
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from email.utils import parsedate_to_datetime
@@ -57,7 +58,7 @@ class Connection:
                 retry_after = _seconds_in(response.headers.get("Retry-After", ""))
                 raise self.failure(response.status, _reason(response, content), retry_after)
         try:
-            return reply.model_validate_json(content.removeprefix(b"\xef\xbb\xbf"))
+            return reply.model_validate_json(content.removeprefix(BOM_UTF8))
         except ValidationError as invalid:
             fault = invalid.errors()[0]
             field = ".".join(map(str, fault["loc"])) or "the body"

@@ -1,6 +1,7 @@
 """Talks to somebody else's oracles, and expects as little of them as the protocol allows."""
 
 import asyncio
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated, NamedTuple, TypeVar
@@ -135,7 +136,7 @@ def _parse(reply: _Reply, model: type[Model]) -> Model:
     if reply.status not in (200, 201):
         raise FactoryRefusal(reply.status)
     try:
-        return model.model_validate_json(reply.body.removeprefix(b"\xef\xbb\xbf"))
+        return model.model_validate_json(reply.body.removeprefix(BOM_UTF8))
     except ValidationError as error:
         field = next(iter(error.errors()[0]["loc"]), None)
         fault = f"has no valid {field}" if field else "is not a JSON object"

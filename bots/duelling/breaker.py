@@ -4,16 +4,14 @@ from collections.abc import Callable
 from functools import lru_cache
 from threading import Lock
 
-from bots.benching import play_out
+from bots.benching import rehearse
 from bots.duelling.wire import DuelState
 from bots.strategies.interface import Player, Strategy
 from contest.game.board import Board
 from contest.game.pool import Pool
 from contest.game.verdict import Turn, Verdict
-from contest.oracles.offline import new_game
 
 _BOARDS_REMEMBERED = 8
-_REHEARSED_GUESSES = 3
 
 
 class Guesser:
@@ -51,9 +49,7 @@ class Breaker:
     def rehearse(self, board: Board) -> None:
         """Get the slow start over with before a clock runs. Raises `StrategyError`."""
         with self._thinking:
-            play_out(
-                new_game(board, seed=0), self._strategy_for(board).new_player(), _REHEARSED_GUESSES
-            )
+            rehearse(self._strategy_for(board), board)
 
     def begin(self, duel: DuelState) -> Guesser:
         with self._thinking:

@@ -7,18 +7,18 @@ from contest.competition.plan import CodeSharing
 EntryKind: TypeAlias = Literal["ranked", "training", "practice"]
 
 
-class Terms(NamedTuple):
+class EntryTerms(NamedTuple):
     kind: EntryKind
     fresh_codes: bool
 
 
 def terms_of_entry(
     codes: CodeSharing, *, practice: bool, has_entered: bool, ranked_games_open: bool
-) -> Terms:
+) -> EntryTerms:
     """The terms for a new entry. `has_entered` leaves practice aside."""
     if practice:
-        return Terms("practice", fresh_codes=True)
+        return EntryTerms("practice", fresh_codes=True)
     if not has_entered:
-        return Terms("ranked", fresh_codes=codes == "private")
+        return EntryTerms("ranked", fresh_codes=codes == "private")
     # With the shared codes, a training entry could scout for the ranked one.
-    return Terms("training", fresh_codes=codes == "private" or ranked_games_open)
+    return EntryTerms("training", fresh_codes=codes == "private" or ranked_games_open)

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
-from oracle_server.accounts.players import Player
+from oracle_server.accounts.players import Player, lock_player
 from oracle_server.database.pool import Connection, Queryable
 from oracle_server.refusal import Refusal
 from oracle_server.tokens import is_id, new_id, new_token, token_hash
@@ -53,7 +53,7 @@ async def create_session(database: Queryable, player: Player, life: timedelta) -
 
 async def create_token(transaction: Connection, player: Player, label: str | None) -> str:
     """It replaces the player's token of the same label."""
-    await transaction.execute("SELECT FROM players WHERE id = $1 FOR NO KEY UPDATE", player.id)
+    await lock_player(transaction, player)
     await transaction.execute(
         "DELETE FROM credentials WHERE player_id = $1 AND label = $2", player.id, label
     )

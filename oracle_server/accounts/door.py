@@ -7,8 +7,9 @@ from aiohttp import web
 from contest.competition.names import name_key
 from oracle_server.accounts.passwords import Passwords
 from oracle_server.accounts.players import Player, find_player, read_password_hash
-from oracle_server.accounts.throttles import Throttle, client_network, refund, spend
+from oracle_server.accounts.throttles import Throttle, refund, spend
 from oracle_server.refusal import Refusal
+from oracle_server.web.clients import client_network
 from oracle_server.web.keys import DATABASE, SETTINGS
 
 PASSWORDS = web.AppKey("passwords", Passwords)

@@ -144,6 +144,8 @@ class Provider:
         try:
             async with self._session.request(method, url, allow_redirects=False, **options) as got:
                 body = await got.read()
+            if got.status == 400 and b"invalid_grant" in body:  # the code is used up, or made up
+                raise stale_sign_in()
             if got.status != 200:
                 raise _unusable(url, f"it answered {got.status}, {body[:200]!r}")
             return reply.model_validate_json(body)
@@ -152,6 +154,11 @@ class Provider:
         except ValidationError as error:
             fault = error.errors(include_input=False)[0]
             raise _unusable(url, f"{fault['loc']}: {fault['msg']}") from None
+
+
+def stale_sign_in() -> Refusal:
+    message = "This sign-in has expired, or began in another browser. Please sign in again."
+    return Refusal(400, "stale_sign_in", message)
 
 
 def _unusable(url: str, cause: str) -> Refusal:

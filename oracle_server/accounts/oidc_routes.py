@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from oracle_server.accounts.door import count_registration
 from oracle_server.accounts.identity import onward_route, start_session
-from oracle_server.accounts.oidc import Flow, Provider
+from oracle_server.accounts.oidc import Flow, Provider, stale_sign_in
 from oracle_server.accounts.pages import player_page
 from oracle_server.accounts.players import Identity, create_player, find_by_identity
 from oracle_server.accounts.sign_in_routes import show_sign_in
@@ -57,7 +57,7 @@ async def return_from_provider(request: web.Request) -> web.Response:
     secret, onward = _recall(request)
     flow = _flow(request, secret)
     if not matches(request.query.get("state", ""), token_hash(flow.derive("state"))):
-        raise _stale()
+        raise stale_sign_in()
     if "code" not in request.query:
         raise Refusal(403, "sign_in_declined", "The provider did not sign you in.")
     identity = await provider.identify(flow, request.query["code"])
@@ -86,7 +86,7 @@ async def take_name(request: web.Request) -> web.Response:
     async with request.app[DATABASE].transaction() as transaction:
         row = await transaction.fetchrow(_TAKE_NEWCOMER, token_hash(secret))
         if row is None:
-            raise _stale()
+            raise stale_sign_in()
         identity = Identity(*row)
         player = await find_by_identity(transaction, identity)  # named in another browser since
         player = player or await create_player(transaction, chosen.name, identity=identity)
@@ -111,15 +111,10 @@ def _remember(request: web.Request, response: web.Response, secret: str, onward:
 def _recall(request: web.Request) -> tuple[str, str]:
     secret, _, onward = request.cookies.get(_COOKIE, "").partition(":")
     if not secret:
-        raise _stale()
+        raise stale_sign_in()
     return secret, onward
 
 
 def _forget(request: web.Request, response: web.Response) -> web.Response:
     response.del_cookie(_COOKIE, path=links_for(request).path(_ROUTE))
     return response
-
-
-def _stale() -> Refusal:
-    message = "This sign-in has expired, or began in another browser. Please sign in again."
-    return Refusal(400, "stale_sign_in", message)

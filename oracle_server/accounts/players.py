@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from contest.competition.names import name_key
-from oracle_server.database.pool import Queryable
+from oracle_server.database.pool import Connection, Queryable
 from oracle_server.refusal import Refusal
 
 HOUSE_MARK = "(house)"
@@ -65,6 +65,11 @@ async def create_player(
     if player_id is None:
         raise Refusal(409, "name_taken", "That name, or one that looks like it, is taken.")
     return Player(player_id, name, is_house)
+
+
+async def lock_player(transaction: Connection, player: Player) -> None:
+    """Makes changes to what belongs to the player take turns."""
+    await transaction.execute("SELECT FROM players WHERE id = $1 FOR NO KEY UPDATE", player.id)
 
 
 async def find_player(database: Queryable, name: str) -> Player | None:

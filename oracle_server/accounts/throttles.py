@@ -2,17 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import timedelta
-from ipaddress import IPv6Address, IPv6Network
 from typing import NamedTuple
-
-from aiohttp import web
 
 from oracle_server.database.pool import Database
 from oracle_server.refusal import Refusal
 from oracle_server.tokens import token_hash
-from oracle_server.web.clients import client_address
 
 _COUNT = """
     INSERT INTO throttles AS old (key_hash, count, resets_at) VALUES ($1, 1, now() + $2::interval)
@@ -51,15 +46,6 @@ async def spend(database: Database, throttles: Sequence[Throttle]) -> None:
 async def refund(database: Database, throttles: Sequence[Throttle]) -> None:
     for throttle in throttles:
         await database.execute(_REFUND, throttle.key_hash)
-
-
-def client_network(request: web.Request) -> str:
-    """The client's address or, since one subscriber has all of it, its IPv6 /64."""
-    address = client_address(request)
-    with suppress(ValueError):
-        parsed = IPv6Address(address)
-        return str(parsed.ipv4_mapped or IPv6Network((int(parsed), 64), strict=False))
-    return address
 
 
 def _too_many(throttle: Throttle, seconds: int) -> Refusal:

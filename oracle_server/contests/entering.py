@@ -3,7 +3,7 @@
 import asyncio
 from datetime import datetime
 
-from contest.competition.entering import Terms, terms_of_entry
+from contest.competition.entering import EntryTerms, terms_of_entry
 from oracle_server.contests.locks import hold_off_acts
 from oracle_server.contests.model import Contest, Entry
 from oracle_server.contests.requests import NewEntry
@@ -13,7 +13,7 @@ from oracle_server.database.pool import Connection, Database
 from oracle_server.factories.store import factories_of
 from oracle_server.games import refusals
 from oracle_server.games.creation import create_entry_games
-from oracle_server.games.reading import has_open_games
+from oracle_server.games.records import finished_entries
 from oracle_server.refusal import Refusal
 from oracle_server.settings import Settings
 from oracle_server.tokens import new_id, token_hash
@@ -103,7 +103,7 @@ def _check_version(wanted: NewEntry, earlier: list[Entry]) -> None:
         )
 
 
-def _check_count(terms: Terms, earlier: list[Entry], limit: int) -> None:
+def _check_count(terms: EntryTerms, earlier: list[Entry], limit: int) -> None:
     if terms.kind != "ranked" and sum(entry.kind == terms.kind for entry in earlier) >= limit:
         raise Refusal(
             409, "too_many_entries", f"The team has its limit of {limit:,} {terms.kind} entries."
@@ -112,20 +112,21 @@ def _check_count(terms: Terms, earlier: list[Entry], limit: int) -> None:
 
 async def _terms(
     connection: Connection, contest: Contest, team: Team, wanted: NewEntry, earlier: list[Entry]
-) -> Terms:
+) -> EntryTerms:
     if team.regrant_waiting and not wanted.practice:
-        return Terms("ranked", fresh_codes=True)  # the team may know the contest's own
+        return EntryTerms("ranked", fresh_codes=True)  # the team may know the contest's own
     ranked = next((entry for entry in earlier if entry.kind == "ranked" and not entry.voided), None)
     return terms_of_entry(
         contest.codes,
         practice=wanted.practice,
         has_entered=any(entry.kind != "practice" for entry in earlier),
-        ranked_games_open=ranked is not None and await has_open_games(connection, ranked.id),
+        ranked_games_open=ranked is not None
+        and not await finished_entries(connection, [ranked.id]),
     )
 
 
 async def _create(
-    connection: Connection, contest: Contest, team: Team, wanted: NewEntry, terms: Terms
+    connection: Connection, contest: Contest, team: Team, wanted: NewEntry, terms: EntryTerms
 ) -> Entry:
     resume_id = new_id()
     await connection.execute(

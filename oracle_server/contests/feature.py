@@ -1,8 +1,9 @@
-import asyncio
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from functools import partial
 
 from aiohttp import web
+from asyncpg import DeadlockDetectedError
 
 from oracle_server.contests.entering import Entrance
 from oracle_server.contests.expiry import delete_idle_practice
@@ -10,8 +11,11 @@ from oracle_server.contests.refusal_log import REFUSAL_LOG, RefusalLog
 from oracle_server.contests.routes import ENTRANCE, routes
 from oracle_server.feature import Feature
 from oracle_server.operations.chores import Chore
+from oracle_server.operations.polling import polling
 from oracle_server.settings import Settings
 from oracle_server.web.keys import DATABASE, ENGINE, SETTINGS
+
+_FLUSH_SECONDS = 1
 
 
 async def _entrance(app: web.Application) -> AsyncIterator[None]:
@@ -22,9 +26,14 @@ async def _entrance(app: web.Application) -> AsyncIterator[None]:
 async def _refusal_log(app: web.Application) -> AsyncIterator[None]:
     log = app[REFUSAL_LOG] = RefusalLog(app[DATABASE])
     app[ENGINE].on_refusal.append(log.note_guess)
-    flushing = asyncio.create_task(log.keep_flushing())
-    yield
-    flushing.cancel()
+
+    async def flush() -> bool:
+        with suppress(DeadlockDetectedError):  # a hint for the organiser is not worth a retry
+            await log.flush()
+        return False
+
+    async with polling("save refusals", _FLUSH_SECONDS, flush):
+        yield
 
 
 def _chores(settings: Settings) -> list[Chore]:

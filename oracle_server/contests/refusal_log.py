@@ -10,16 +10,14 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from aiohttp import web
-from asyncpg import DeadlockDetectedError
 from pydantic import BaseModel, TypeAdapter
 
 from contest.competition.names import name_key
-from oracle_server.database.pool import Database, DatabaseAway
+from oracle_server.database.pool import Database
 from oracle_server.refusal import Refusal
 from oracle_server.tokens import is_id, token_hash
 from oracle_server.web.bodies import parse_json
 
-FLUSH_SECONDS = 1
 KEPT_STRANGERS = 30  # for each contest
 _MAX_WAITING_ENTRIES = 500
 _MAX_NAME_LENGTH = 40  # more than a team's, since a long name is one reason for a refusal
@@ -111,13 +109,6 @@ class RefusalLog:
         name = "".join(filter(str.isprintable, caller.team_name[:_MAX_NAME_LENGTH])).strip()
         token = (caller.team_token or "").strip()
         self._entries[contest_id, name, token_hash(token)] = _Noted.of(refusal)
-
-    async def keep_flushing(self) -> None:
-        while True:
-            await asyncio.sleep(FLUSH_SECONDS)
-            # A hint for the organiser is not worth a retry.
-            with suppress(DatabaseAway, DeadlockDetectedError):
-                await self.flush()
 
     async def flush(self) -> None:
         async with self._flushing:

@@ -43,7 +43,7 @@ _POPULAR = (
 )
 
 
-class Score(NamedTuple):
+class DuelRecord(NamedTuple):
     wins: int
     ties: int
     losses: int
@@ -53,7 +53,7 @@ class Score(NamedTuple):
 class Ranking(NamedTuple):
     rank: int
     player: Player
-    score: Score
+    score: DuelRecord
 
 
 async def record_result(transaction: Connection, duel: Duel, winner: int | None) -> None:
@@ -76,14 +76,16 @@ async def read_rating(database: Queryable, player: Player, board: Board) -> int:
     return FIRST_RATING if rating is None else rating
 
 
-async def read_records(database: Queryable, player: Player) -> dict[Board, Score]:
+async def read_records(database: Queryable, player: Player) -> dict[Board, DuelRecord]:
     """The most played first."""
-    return {Board(*row[:2]): Score(*row[2:]) for row in await database.fetch(_RECORDS, player.id)}
+    return {
+        Board(*row[:2]): DuelRecord(*row[2:]) for row in await database.fetch(_RECORDS, player.id)
+    }
 
 
 async def read_rankings(database: Queryable, board: Board, skip: int, count: int) -> list[Ranking]:
     rows = await database.fetch(_RANKINGS, board.base, board.length, skip, count)
-    return [Ranking(row[0], Player(*row[1:4]), Score(*row[4:])) for row in rows]
+    return [Ranking(row[0], Player(*row[1:4]), DuelRecord(*row[4:])) for row in rows]
 
 
 async def popular_boards(database: Queryable, count: int) -> list[Board]:

@@ -9,7 +9,7 @@ from oracle_server.database.pool import Database
 from oracle_server.duels import steps
 from oracle_server.duels.model import Duel, Scoresheet
 from oracle_server.duels.reading import read_duel, read_scoresheet
-from oracle_server.games.duel_games import finished_among, seal_game
+from oracle_server.games.duel_games import finished_games, seal_game
 
 _AT_ONCE = 100
 
@@ -58,7 +58,7 @@ async def advance_overdue(database: Database) -> bool:
 async def advance_stalled(database: Database) -> int:
     """Those whose server died between a round's last guess and the next step. Returns how many."""
     duel_ids = {row["game_id"]: row["duel_id"] for row in await database.fetch(_OPEN_GAMES)}
-    finished = await finished_among(database, list(duel_ids))
+    finished = await finished_games(database, list(duel_ids))
     for game_id in finished:
         await advance(database, duel_ids[game_id])
     return len(finished)

@@ -11,7 +11,7 @@ from oracle_server.duels.challenges import Challenge
 from oracle_server.duels.lobby import Waiter
 from oracle_server.duels.model import Duel
 from oracle_server.duels.preferences import Wish
-from oracle_server.duels.records import Score
+from oracle_server.duels.records import DuelRecord
 from oracle_server.web.links import Links
 
 
@@ -121,7 +121,7 @@ def challenge_reply(challenge: Challenge, links: Links) -> ChallengeReply:
     }
 
 
-def score_reply(score: Score) -> ScoreReply:
+def score_reply(score: DuelRecord) -> ScoreReply:
     return {"wins": score.wins, "ties": score.ties, "losses": score.losses, "rating": score.rating}
 
 

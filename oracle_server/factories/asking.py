@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from yarl import URL
 
@@ -34,6 +35,10 @@ class Asking:
     run: Run
     guess: Code
 
+    @cached_property
+    def _history(self) -> list[Turn]:
+        return self.run.history
+
     async def ask(self, relayed: store.Relayed) -> Answer:
         game, setup = self.run.game, self.run.game.setup
         uri = relayed.remote_uri
@@ -57,7 +62,7 @@ class Asking:
 
     async def _carry_on_alone(self) -> Answer:
         """The factory has lost the game, so any code that fits its verdicts takes over."""
-        board, history = self.run.game.setup.board, self.run.history
+        board, history = self.run.game.setup.board, self._history
         code = await asyncio.to_thread(find_code, board, history, secrets.token_bytes())
         if code is None:
             raise Refusal(410, "game_void", "This game's oracle has lost it, so it cannot go on.")
@@ -66,7 +71,7 @@ class Asking:
     async def _ask_at(self, remote: URL, sent: Sequence[Code]) -> Answer:
         if self._unanswered(sent) and (recovered := await self._recover(remote)):
             return recovered
-        stored = [turn.guess for turn in self.run.history[: self.run.game.attempts]]
+        stored = [turn.guess for turn in self._history[: self.run.game.attempts]]
         await store.note_sending(self.database, self.run.game.id, self.guess, stored)
         try:
             return Answer(await self.client.guess(remote, self.guess))
@@ -91,14 +96,14 @@ class Asking:
         if refused in latest_first:
             latest_first.remove(refused)
         for code in [turn.guess for turn in state.history if turn.wins] or latest_first:
-            if code in sent and _fits(code, self.run.history):
+            if code in sent and _fits(code, self._history):
                 return Answer(score(code, self.guess), witnesses=(code,))
-        if not self.run.history:
+        if not self._history:
             raise FactoryFailure("it says that the game is solved, but no guess has won")
         return await self._carry_on_alone()
 
     def _unanswered(self, sent: Sequence[Code]) -> list[Code]:
-        answered = {turn.guess for turn in self.run.history}
+        answered = {turn.guess for turn in self._history}
         return [guess for guess in sent if guess not in answered]
 
 

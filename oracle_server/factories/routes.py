@@ -11,7 +11,7 @@ from oracle_server.contests.model import Contest
 from oracle_server.contests.store import load_contest
 from oracle_server.factories import store, wire
 from oracle_server.organiser.access import Organiser, organiser_by_header, organiser_of
-from oracle_server.organiser.console.frame import console_page, done, signed_in
+from oracle_server.organiser.console.frame import console_page, done, for_the_organiser
 from oracle_server.organiser.desk import desk_of
 from oracle_server.refusal import Refusal
 from oracle_server.web.bodies import read_json
@@ -53,7 +53,7 @@ async def rule(request: web.Request) -> web.Response:
 
 
 @routes.get("/contest/{contest}/console/oracles")
-@signed_in
+@for_the_organiser
 async def show_in_console(request: web.Request, organiser: Organiser) -> web.Response:
     dossiers = await _dossiers(request, organiser.contest)
     return console_page(request, "oracles", organiser.contest, factories=dossiers)
@@ -61,7 +61,7 @@ async def show_in_console(request: web.Request, organiser: Organiser) -> web.Res
 
 @routes.post("/contest/{contest}/console/oracles")
 @refusals_shown_on(show_in_console)
-@signed_in
+@for_the_organiser
 async def rule_from_console(request: web.Request, organiser: Organiser) -> web.Response:
     form = await read_form(request)
     wanted = parse_form({"ruling": form.get("ruling")}, _NEW_RULING)

@@ -18,7 +18,7 @@ async def seal_game(transaction: Connection, game_id: str) -> None:
     await transaction.execute(_SEAL, game_id)
 
 
-async def finished_among(database: Queryable, game_ids: Sequence[str]) -> list[str]:
+async def finished_games(database: Queryable, game_ids: Sequence[str]) -> list[str]:
     """Those that are solved or out of guesses."""
     return [row["id"] for row in await database.fetch(_FINISHED, game_ids)]
 

@@ -9,7 +9,7 @@ from oracle_server.database.pool import DatabaseAway
 from oracle_server.games import refusals
 from oracle_server.games.lanes import Lanes
 from oracle_server.games.ledger import Ledger
-from oracle_server.games.model import Game, GameKind, Guess, Outcome, Receipt
+from oracle_server.games.model import Game, GameKind, Guess, Malformed, Outcome, Receipt
 from oracle_server.games.referee import Referee, SlowOracle
 from oracle_server.games.run import Run
 from oracle_server.refusal import Refusal, database_away
@@ -45,7 +45,7 @@ class Engine:
         await self._play_part([run], 1, client, time.monotonic())
         [outcome] = run.outcomes
         if isinstance(outcome, Refusal):
-            self.report(run.game, outcome)
+            self._report(run.game, outcome)
             raise outcome
         return Receipt(outcome.attempt, outcome.verdict, run.stored_at)
 
@@ -67,13 +67,27 @@ class Engine:
         await self._play_runs(runs, client)
         for run in runs:
             if len(run.turns) < len(run.guesses) and (refusal := run.last_refusal):
-                self.report(run.game, refusal)
+                self._report(run.game, refusal)
         outcomes: dict[str, Iterator[Outcome]] = {run.game.id: iter(run.outcomes) for run in runs}
         if len(outcomes) < len(by_game):
             outcomes = dict.fromkeys(by_game, repeat(refusals.unknown_game())) | outcomes
         return [next(outcomes[guess.game_id]) for guess in guesses]
 
-    def report(self, game: Game, refusal: Refusal) -> None:
+    async def refuse(
+        self, guesses: Sequence[Malformed], kinds: Collection[GameKind]
+    ) -> list[Refusal]:
+        """Each one's fault, unless its game is unknown: that comes first."""
+        games = await self._ledger.find({guess.game_id for guess in guesses})
+        faults = []
+        for game_id, fault in guesses:
+            if (game := games.get(game_id)) and game.kind in kinds:
+                self._report(game, fault)
+                faults.append(fault)
+            else:
+                faults.append(refusals.unknown_game())
+        return faults
+
+    def _report(self, game: Game, refusal: Refusal) -> None:
         if game.entry_id is not None:
             for listener in self.on_refusal:
                 listener(game.entry_id, refusal)

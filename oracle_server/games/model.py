@@ -51,6 +51,10 @@ class Game(NamedTuple):
     witnesses: Sequence[Code]
     closed: Closure | None
 
+    @property
+    def finished(self) -> bool:
+        return self.solved or self.attempts >= self.setup.max_guesses
+
 
 class Guess(NamedTuple):
     game_id: str
@@ -58,6 +62,13 @@ class Guess(NamedTuple):
     """Not yet checked against the board."""
     attempt: int | None = None
     """Counted from 1. With it, a guess can be sent again and is not counted twice."""
+
+
+class Malformed(NamedTuple):
+    """A guess that could not be read, for this game."""
+
+    game_id: str
+    fault: Refusal
 
 
 class Played(NamedTuple):

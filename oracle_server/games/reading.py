@@ -23,8 +23,6 @@ _ENTRY_PROGRESS = """
     SELECT id, board_number, attempts, solved FROM games WHERE entry_id = $1 ORDER BY position
 """
 
-_HAS_OPEN_GAMES = "SELECT EXISTS (SELECT FROM games WHERE entry_id = $1 AND finished_xid IS NULL)"
-
 # Every transaction below a snapshot's xmin has ended, so no game can still finish below it.
 _HORIZON = "SELECT pg_snapshot_xmin(pg_current_snapshot())"
 
@@ -88,10 +86,6 @@ async def read_transcript(
 async def read_progress(database: Queryable, entry_id: int) -> list[Progress]:
     """An entry's games, in its own order."""
     return [Progress(*row) for row in await database.fetch(_ENTRY_PROGRESS, entry_id)]
-
-
-async def has_open_games(database: Queryable, entry_id: int) -> bool:
-    return bool(await database.fetchval(_HAS_OPEN_GAMES, entry_id))
 
 
 async def read_finishes(

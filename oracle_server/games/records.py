@@ -75,7 +75,7 @@ async def guesses_made(database: Queryable, entry_ids: Sequence[int]) -> dict[in
     return {row[0]: row[1] for row in await database.fetch(_GUESSES_MADE, entry_ids)}
 
 
-async def finished_among(database: Queryable, entry_ids: Sequence[int]) -> list[int]:
+async def finished_entries(database: Queryable, entry_ids: Sequence[int]) -> list[int]:
     """Those of the entries that have no open game."""
     return [row["id"] for row in await database.fetch(_FINISHED, entry_ids)]
 

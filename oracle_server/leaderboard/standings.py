@@ -16,7 +16,7 @@ from oracle_server.leaderboard.league import League, draw_up_league
 from oracle_server.leaderboard.tallies import Tallies
 
 RACERS = 8
-MAX_ANNOUNCEMENTS = 50
+ANNOUNCEMENTS_SHOWN = 50
 
 
 class Standing(NamedTuple):
@@ -115,7 +115,7 @@ def order_entries(
         ranked,
         [row for _, row in training],
         [racer for racer in race if racer.milestones],
-        announcements[:MAX_ANNOUNCEMENTS],
+        announcements[:ANNOUNCEMENTS_SHOWN],
         league,
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal, NamedTuple, TypeAlias
 
-from oracle_server.accounts.players import Player
+from oracle_server.accounts.players import Player, lock_player
 from oracle_server.database.pool import Database
 from oracle_server.notices.outbox import Occasion, send_code
 from oracle_server.refusal import Refusal
@@ -58,28 +58,26 @@ class Subscriptions:
 
     def __init__(self, database: Database, player: Player) -> None:
         self._database = database
-        self._player_id = player.id
+        self._player = player
 
     async def by_channel(self) -> dict[Channel, Subscription]:
-        rows = await self._database.fetch(_LIST, self._player_id)
+        rows = await self._database.fetch(_LIST, self._player.id)
         return {channel: Subscription(*rest) for channel, *rest in rows}
 
     async def subscribe_browser(self, occasions: Sequence[Occasion]) -> None:
-        await self._database.execute(_SUBSCRIBE_BROWSER, self._player_id, occasions)
+        await self._database.execute(_SUBSCRIBE_BROWSER, self._player.id, occasions)
 
     async def change(self, channel: Channel, address: str, occasions: Sequence[Occasion]) -> bool:
         """Whether the address was the confirmed one, which is all that this changes."""
-        arguments = (self._player_id, channel, address, occasions)
+        arguments = (self._player.id, channel, address, occasions)
         return bool(await self._database.fetchval(_CHANGE_OCCASIONS, *arguments))
 
     async def propose(self, channel: Channel, address: str, occasions: Sequence[Occasion]) -> None:
         """Send a code to the address. Notices that wait for an earlier one are dropped."""
         code = f"{secrets.randbelow(10**8):08}"
-        key = (self._player_id, channel)
+        key = (self._player.id, channel)
         async with self._database.transaction() as transaction:
-            await transaction.execute(
-                "SELECT FROM players WHERE id = $1 FOR NO KEY UPDATE", self._player_id
-            )
+            await lock_player(transaction, self._player)
             await transaction.execute(_DELETE, *key)
             subscription_id = await transaction.fetchval(
                 _ADD_UNCONFIRMED, *key, address, occasions, token_hash(code), CODE_LIFE
@@ -88,7 +86,7 @@ class Subscriptions:
 
     async def confirm(self, channel: Channel, code: str) -> None:
         is_right = await self._database.fetchval(
-            _TRY_CODE, self._player_id, channel, token_hash(code), CODE_TRIES
+            _TRY_CODE, self._player.id, channel, token_hash(code), CODE_TRIES
         )
         if is_right is None:
             message = (
@@ -99,4 +97,4 @@ class Subscriptions:
             raise Refusal(400, "wrong_code", "code is not the one that was sent.")
 
     async def cancel(self, channel: Channel) -> None:
-        await self._database.execute(_DELETE, self._player_id, channel)
+        await self._database.execute(_DELETE, self._player.id, channel)

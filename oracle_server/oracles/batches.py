@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from aiohttp import web
 from pydantic import TypeAdapter, ValidationError
 
-from oracle_server.games.model import Guess
+from oracle_server.games.model import Guess, Malformed
 from oracle_server.oracles import wire
 from oracle_server.oracles.names import oracle_route
 from oracle_server.refusal import Refusal
@@ -42,7 +42,8 @@ def turn_for(request: web.Request) -> AbstractAsyncContextManager[None]:
     return request.app[LARGE_BATCHES].turn(client_address(request))
 
 
-async def read_batch(request: web.Request) -> list[Guess | Refusal]:
+async def read_batch(request: web.Request) -> list[Guess | Malformed | Refusal]:
+    """An item that does not even name a game is a `Refusal`."""
     body = await read_body(request, MAX_BATCH_BYTES)
     if body.count(b"[") + body.count(b"{") > _MAX_CONTAINERS:  # each is slow to parse
         raise Refusal(
@@ -56,14 +57,21 @@ async def read_batch(request: web.Request) -> list[Guess | Refusal]:
         return [_check(item) for item in parse_json(body, _UNCHECKED_BATCH)["guesses"]]
 
 
-def _check(item: object) -> Guess | Refusal:
+def _check(item: object) -> Guess | Malformed | Refusal:
     try:
         return _as_guess(_BATCH_GUESS.validate_python(item))
     except ValidationError as error:
-        return refusal_for(error, "Each of the guesses")
+        fault = refusal_for(error, "Each of the guesses")
+    match item:
+        case {"oracle": str(uri)}:
+            return Malformed(_id_in(uri), fault)
+    return fault
 
 
 def _as_guess(item: wire.BatchGuess) -> Guess:
-    # Only the id counts: one server may be known by several names.
-    game_id = item["oracle"].rpartition(oracle_route(""))[2]
-    return Guess(game_id, item["submission"], item.get("attempt"))
+    return Guess(_id_in(item["oracle"]), item["submission"], item.get("attempt"))
+
+
+def _id_in(uri: str) -> str:
+    """Only the id counts: one server may be known by several names."""
+    return uri.rpartition(oracle_route(""))[2]

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from contest.game.board import MAX_GUESSES, Board
 from contest.game.verdict import Verdict
 from oracle_server.games.creation import create_game, draw_setup
-from oracle_server.games.model import GameKind, Guess, Outcome
+from oracle_server.games.model import GameKind, Guess, Malformed, Outcome
 from oracle_server.games.reading import read_transcript
 from oracle_server.oracles import wire
 from oracle_server.oracles.batches import read_batch, turn_for
@@ -39,7 +39,7 @@ def _kinds_for(request: web.Request) -> tuple[GameKind, ...]:
 async def create_oracle(request: web.Request) -> web.Response:
     links = links_for(request)
     wanted = await read_json(request, _NEW_ORACLE)
-    charge(request, "oracles")
+    charge(request, "games")
     board = Board(wanted.base, wanted.length)
     setup = draw_setup(board, wanted.oracle_type, wanted.max_guesses or MAX_GUESSES)
     route = oracle_route(await create_game(request.app[DATABASE], "oracle", setup))
@@ -54,10 +54,9 @@ async def guess(request: web.Request) -> web.Response:
     kinds = _kinds_for(request)
     try:
         sent = await read_json(request, _NEW_GUESS)
-    except Refusal as refusal:
-        game = await engine.find(game_id, kinds)  # an unknown game is the first fault
-        engine.report(game, refusal)
-        raise
+    except Refusal as fault:
+        [refusal] = await engine.refuse([Malformed(game_id, fault)], kinds)
+        raise refusal from None
     played = await engine.play_one(
         Guess(game_id, sent["submission"], sent.get("attempt")), kinds, client_address(request)
     )
@@ -76,10 +75,7 @@ async def show_oracle(request: web.Request) -> web.Response:
 @routes.post("/guesses")
 async def guess_in_batch(request: web.Request) -> web.Response:
     async with turn_for(request):
-        items = await read_batch(request)
-        guesses = [item for item in items if isinstance(item, Guess)]
-        played = iter(await request.app[ENGINE].play(guesses, KINDS, client_address(request)))
-    outcomes: list[Outcome] = [next(played) if isinstance(item, Guess) else item for item in items]
+        outcomes = await _outcomes_of(request, await read_batch(request))
     results = b",".join(
         to_json(outcome.body) if isinstance(outcome, Refusal) else _verdict_json(outcome.verdict)
         for outcome in outcomes
@@ -88,6 +84,20 @@ async def guess_in_batch(request: web.Request) -> web.Response:
     if wait := max((o.retry_after or 0 for o in outcomes if isinstance(o, Refusal)), default=0):
         response.headers["Retry-After"] = str(wait)
     return response
+
+
+async def _outcomes_of(
+    request: web.Request, items: list[Guess | Malformed | Refusal]
+) -> list[Outcome]:
+    engine = request.app[ENGINE]
+    malformed = [item for item in items if isinstance(item, Malformed)]
+    guesses = [item for item in items if isinstance(item, Guess)]
+    refused = iter(await engine.refuse(malformed, KINDS))  # first: it may fail the whole request
+    played = iter(await engine.play(guesses, KINDS, client_address(request)))
+    return [
+        item if isinstance(item, Refusal) else next(played if isinstance(item, Guess) else refused)
+        for item in items
+    ]
 
 
 @cache

@@ -23,5 +23,4 @@ async def organisers_leaderboard(request: web.Request, standings: Standings) -> 
 
 async def findings_in(app: web.Application, standings: Standings) -> dict[int, Finding]:
     """By entry id, in the leaderboard's order."""
-    rows = [*(row for _, row in standings.ranked), *standings.training]
-    return await findings_on(app, standings.contest, [row.entry for row in rows])
+    return await findings_on(app, standings.contest, [row.entry for row in standings.rows])

@@ -15,8 +15,8 @@ from pydantic_core import to_json
 
 from oracle_server.refusal import Refusal
 from oracle_server.solitaire import refusals, wire
+from oracle_server.web.answering import ERROR_FORMAT, refuse_unrouted
 from oracle_server.web.bodies import read_body
-from oracle_server.web.middleware import ERROR_FORMAT, refuse_unrouted
 from oracle_server.web.negotiation import quality
 from oracle_server.web.replies import JSON_HEADERS, PRIVATE, json_reply
 

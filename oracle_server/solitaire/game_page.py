@@ -6,14 +6,14 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from oracle_server.games.deletion import delete_game
-from oracle_server.games.model import Game
 from oracle_server.games.reading import Transcript
 from oracle_server.refusal import Refusal
 from oracle_server.replays.hints import suggest_guess
 from oracle_server.replays.page import replay_page
 from oracle_server.solitaire import refusals
-from oracle_server.solitaire.playing import KIND, play_guess, pool_of, read_game
+from oracle_server.solitaire.playing import KIND, play_guess, read_game
 from oracle_server.solitaire.shelf import shelve
+from oracle_server.solitaire.wire import pool_of
 from oracle_server.web.forms import check_same_origin, read_form, see_other
 from oracle_server.web.keys import DATABASE
 from oracle_server.web.pages import page
@@ -46,7 +46,7 @@ async def show_game(request: web.Request) -> web.Response:
             draft = draft[:-1]
         case "repeat" if transcript.turns:
             draft = pool_of(game).text_of(transcript.turns[-1].guess)
-        case "hint" if not _is_over(game):
+        case "hint" if not game.finished:
             code = await suggest_guess(request.app, game.setup.board, transcript.turns)
             draft = pool_of(game).text_of(code)
             notice = f"The coach suggests {draft}."
@@ -73,7 +73,7 @@ async def guess(request: web.Request) -> web.Response:
 @_in_our_words
 async def show_replay(request: web.Request) -> web.Response:
     transcript = await read_game(request, request.match_info["game"])
-    if not _is_over(transcript.game):
+    if not transcript.game.finished:
         raise refusals.not_over()
     back_route = f"/play/{transcript.game.id}"
     return await replay_page(
@@ -87,10 +87,6 @@ async def remove_game(request: web.Request) -> web.Response:
     check_same_origin(request)
     await delete_game(request.app[DATABASE], request.match_info["game"], KIND)
     return see_other(request, "/play")
-
-
-def _is_over(game: Game) -> bool:
-    return game.solved or game.attempts >= game.setup.max_guesses
 
 
 def _attempt(text: str) -> int | None:
@@ -107,7 +103,7 @@ def _game_page(
         "solitaire_game.html",
         status=status,
         game=game,
-        is_over=_is_over(game),
+        is_over=game.finished,
         turns=transcript.turns[-GUESSES_SHOWN:],
         draft=draft,
         notice=notice,

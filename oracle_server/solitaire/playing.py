@@ -7,11 +7,11 @@ from aiohttp import web
 from contest.game.board import InvalidCode
 from contest.game.pool import Pool
 from oracle_server.games.creation import create_game, draw_setup
-from oracle_server.games.model import Game, GameKind, Guess, Receipt
+from oracle_server.games.model import GameKind, Guess, Receipt
 from oracle_server.games.reading import Transcript, read_transcript
 from oracle_server.refusal import Refusal
 from oracle_server.solitaire.refusals import InvalidFields
-from oracle_server.solitaire.wire import NewGame
+from oracle_server.solitaire.wire import NewGame, pool_of
 from oracle_server.web.clients import client_address
 from oracle_server.web.keys import DATABASE, ENGINE
 from oracle_server.web.rates import charge
@@ -22,13 +22,8 @@ KEPT_IDLE = timedelta(days=14)
 _KINDS = (KIND,)
 
 
-def pool_of(game: Game) -> Pool:
-    assert game.setup.pool is not None
-    return Pool(game.setup.pool)
-
-
 async def start_game(request: web.Request, wanted: NewGame) -> str:
-    charge(request, "oracles")
+    charge(request, "games")
     setup = draw_setup(Pool(wanted.pool).board(wanted.length), wanted.oracle_type or "fair")
     return await create_game(request.app[DATABASE], KIND, setup._replace(pool=wanted.pool))
 

@@ -13,6 +13,7 @@ from contest.game.board import MAX_BASE
 from contest.game.pool import Pool
 from contest.game.verdict import Turn, Verdict
 from contest.oracles.interface import OracleType
+from oracle_server.games.model import Game
 from oracle_server.games.reading import Transcript
 from oracle_server.web.fields import Whole
 
@@ -109,14 +110,18 @@ def guess_replies(
     ]
 
 
-def game_reply(transcript: Transcript) -> GameReply:
-    game = transcript.game
+def pool_of(game: Game) -> Pool:
     assert game.setup.pool is not None
-    guesses = guess_replies(game.id, Pool(game.setup.pool), transcript.turns, transcript.times)
+    return Pool(game.setup.pool)
+
+
+def game_reply(transcript: Transcript) -> GameReply:
+    game, pool = transcript.game, pool_of(transcript.game)
+    guesses = guess_replies(game.id, pool, transcript.turns, transcript.times)
     reply = GameReply(
         id=game.id,
         created=format_time(transcript.created_at),
-        pool=game.setup.pool,
+        pool=pool.characters,
         length=game.setup.board.length,
         solved=game.solved,
         guesses=guesses,

@@ -20,6 +20,15 @@ def client_address(request: web.Request) -> str:
     return address
 
 
+def client_network(request: web.Request) -> str:
+    """The client's address or, since one subscriber has all of it, its IPv6 /64."""
+    address = client_address(request)
+    with suppress(ValueError):
+        parsed = IPv6Address(address)
+        return str(parsed.ipv4_mapped or IPv6Network((int(parsed), 64), strict=False))
+    return address
+
+
 def forwarded(request: web.Request, header: str) -> str | None:
     """What the nearest proxy put in a header, if that proxy is trusted."""
     if not _is_among(request.remote or "", request.app[SETTINGS].trusted_proxies):

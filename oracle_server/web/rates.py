@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from oracle_server.refusal import Refusal
 from oracle_server.token_bucket import TokenBucket
-from oracle_server.web.clients import client_address
+from oracle_server.web.clients import client_network
 from oracle_server.web.keys import SETTINGS
 
 Buckets: TypeAlias = LRUCache[tuple[str, str], TokenBucket]
@@ -20,18 +20,18 @@ def new_buckets() -> Buckets:
     return LRUCache(50_000)
 
 
-def charge(request: web.Request, things: Literal["oracles", "entries", "contests"]) -> None:
+def charge(request: web.Request, things: Literal["games", "entries", "contests"]) -> None:
     """Count one creation against the client's rate, or raise a 429 `Refusal`."""
     settings = request.app[SETTINGS]
     if not settings.rate_limits:
         return
     per_minute = {
-        "oracles": settings.oracles_per_minute,
+        "games": settings.oracles_per_minute,
         "entries": settings.entries_per_minute,
         "contests": settings.contests_per_minute,
     }[things]
     bucket = request.app[BUCKETS].setdefault(
-        (things, client_address(request)), TokenBucket(burst=per_minute, per_second=per_minute / 60)
+        (things, client_network(request)), TokenBucket(burst=per_minute, per_second=per_minute / 60)
     )
     if not bucket.take():
         raise Refusal(

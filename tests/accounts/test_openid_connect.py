@@ -83,7 +83,7 @@ async def test_a_callback_counts_only_in_the_browser_that_began_it_and_only_once
     assert (await come_back(api, callback, "")).status == 400
     assert (await come_back(api, callback, other_cookie)).status == 400
     assert (await come_back(api, callback, cookie)).status == 303
-    assert (await come_back(api, callback, cookie)).status == 502
+    assert (await come_back(api, callback, cookie)).status == 400
 
 
 async def test_a_stolen_code_is_of_no_use_in_another_sign_in(api):

@@ -29,6 +29,8 @@ async def test_the_last_refusal_may_be_of_an_entry_or_of_a_guess(api):
     uri = (await cup.enter("Ants", team_token=ticket["team_token"]))["oracle_URIs"][0]
     await api.batch((uri, [9, 9, 9, 9]))
     assert await last_error() == "invalid_submission"
+    await api.batch((uri, "0011"))
+    assert await last_error() == "invalid_field"
     await api.post(uri, {"guess": [0, 0, 0, 0]}, expect=400)
     assert "submission is required" in (await cup.teams())["Ants"]["last_refusal"]["message"]
 

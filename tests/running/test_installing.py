@@ -9,6 +9,7 @@ import sysconfig
 import tomllib
 import urllib.request
 from importlib.metadata import packages_distributions
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -93,6 +94,30 @@ class Installation:
         text_at(f"{contest['self']}/close", data=b"{}", headers=as_operator)
         assert "5,801" in self.run("oracle-server", "verify", contest["self"])
 
+    def assert_shares_codes_and_keeps_training_apart(self):
+        contest = call(f"{self.server.url}/newcontest", {"base": 4, "length": 3, "games": 30})
+        codes = []
+        for team, version in [("Ants", "1"), ("Bees", "1"), ("Ants", "2")]:
+            entry = call(contest["entry"], {"team_name": team, "software_version": version})
+            codes.append(codes_of(entry, contest["batch"]))
+        assert codes[0] != codes[1]
+        assert sorted(codes[0]) == sorted(codes[1]) == sorted(codes[2])
+        standings = call(contest["leaderboard"])
+        assert {row["team_name"] for row in standings["ranked"]} == {"Ants", "Bees"}
+        assert [row["software_version"] for row in standings["training"]] == ["2"]
+
+
+def codes_of(entry, batch_uri):
+    """In the entry's order, found by trying every code of 4x3 on each game."""
+    codes = list(product(range(4), repeat=3))
+    guesses = [{"oracle": u, "submission": code} for u in entry["oracle_URIs"] for code in codes]
+    results = call(batch_uri, {"guesses": guesses})["results"]
+    return [
+        guess["submission"]
+        for guess, result in zip(guesses, results, strict=True)
+        if result.get("full_match_count") == 3
+    ]
+
 
 def test_the_wheel_is_whole_and_keeps_a_contest_through_kill_9(built, start_server, tmp_path):
     """It borrows the dependencies of the tests' own environment, but not the checkout."""
@@ -106,6 +131,7 @@ def test_the_wheel_is_whole_and_keeps_a_contest_through_kill_9(built, start_serv
 
     installation.assert_is_whole()
     installation.assert_runs_a_contest()
+    installation.assert_shares_codes_and_keeps_training_apart()
 
 
 @pytest.mark.downloads
@@ -130,6 +156,7 @@ def test_an_install_in_an_empty_environment_runs_a_contest(
 
     installation.assert_is_whole()
     installation.assert_runs_a_contest()
+    installation.assert_shares_codes_and_keeps_training_apart()
     large = {"base": 12, "length": 8, "games": 1, "oracle_type": "evil"}  # both sides compile
     contest = call(f"{installation.server.url}/newcontest", large)
     assert installation.play(contest, "Bees", "large")["solved"] == 1

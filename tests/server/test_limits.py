@@ -24,6 +24,13 @@ async def test_each_creation_rate_refuses_with_a_time_to_wait(serve):
         assert 1 <= int(response.headers["Retry-After"]) <= 60
 
 
+async def test_all_addresses_of_one_ipv6_subscriber_share_a_rate(serve):
+    api = await serve(oracles_per_minute=1, trusted_proxies="127.0.0.1")
+    statuses = {"2001:db8:0:1::1": 303, "2001:db8:0:1::2": 429, "2001:db8:0:2::1": 303}
+    for address, status in statuses.items():
+        await api.post("/neworacle", BOARD, expect=status, headers={"X-Forwarded-For": address})
+
+
 async def test_rates_can_be_switched_off(serve, monkeypatch):
     monkeypatch.setenv("ORACLE_RATE_LIMITS", "off")
     api = await serve(oracles_per_minute=1)

@@ -108,6 +108,8 @@ async def test_a_batch_answers_as_if_its_guesses_came_one_by_one(api):
         (UNKNOWN, miss),
         (fair, [6, 6, 6, 6]),
         (fair, "0011"),
+        (UNKNOWN, "0011"),
+        (None, miss),
         (fair, code, 3),
         (evil, [0, 0, 1, 1], 1),
         (fair, code, 2),
@@ -118,11 +120,13 @@ async def test_a_batch_answers_as_if_its_guesses_came_one_by_one(api):
         "unknown_oracle",
         "invalid_submission",
         "invalid_field",
+        "unknown_oracle",
+        "invalid_field",
         "attempt_skipped",
         *[None] * 2,
         "already_solved",
     ]
-    assert (results[2], results[7]) == (results[0], results[1])
+    assert (results[2], results[9]) == (results[0], results[1])
     assert [(await api.get(uri))["attempts"] for uri in (fair, evil)] == [2, 1]
 
 

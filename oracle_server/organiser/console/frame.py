@@ -33,7 +33,9 @@ _NOTICES = {
 }
 
 
-def signed_in(handler: Callable[[web.Request, Organiser], Awaitable[web.Response]]) -> Handler:
+def for_the_organiser(
+    handler: Callable[[web.Request, Organiser], Awaitable[web.Response]],
+) -> Handler:
     """A browser without the right token is asked for it."""
 
     @wraps(handler)

@@ -11,7 +11,7 @@ from oracle_server.contests.replies import advice_on
 from oracle_server.organiser.access import Organiser, cookie_token
 from oracle_server.organiser.acts import announcements, schedule
 from oracle_server.organiser.console.forms import id_in_form, unknown_act
-from oracle_server.organiser.console.frame import console_page, done, signed_in
+from oracle_server.organiser.console.frame import console_page, done, for_the_organiser
 from oracle_server.organiser.desk import Desk, desk_of
 from oracle_server.organiser.replies import organised_contest_reply
 from oracle_server.organiser.requests import NewAnnouncement
@@ -29,7 +29,7 @@ routes = web.RouteTableDef()
 
 
 @routes.get("/contest/{contest}/console")
-@signed_in
+@for_the_organiser
 async def show(request: web.Request, organiser: Organiser) -> web.Response:
     contest = organiser.contest
     if not wants_page(request):
@@ -50,7 +50,7 @@ async def show(request: web.Request, organiser: Organiser) -> web.Response:
 
 @routes.post("/contest/{contest}/console")
 @refusals_shown_on(show)
-@signed_in
+@for_the_organiser
 async def act(request: web.Request, organiser: Organiser) -> web.Response:
     form = await read_form(request)
     async with desk_of(request.app, organiser) as desk:

@@ -4,7 +4,7 @@ from aiohttp import web
 
 from oracle_server.leaderboard.scoreboard import SCOREBOARDS
 from oracle_server.organiser.access import Organiser
-from oracle_server.organiser.console.frame import console_page, signed_in
+from oracle_server.organiser.console.frame import console_page, for_the_organiser
 from oracle_server.organiser.leaderboard import findings_in
 from oracle_server.organiser.log import read_log
 from oracle_server.organiser.luck.scope import scope_note
@@ -14,7 +14,7 @@ routes = web.RouteTableDef()
 
 
 @routes.get("/contest/{contest}/console/leaderboards")
-@signed_in
+@for_the_organiser
 async def show_leaderboards(request: web.Request, organiser: Organiser) -> web.Response:
     reading = await request.app[SCOREBOARDS].current(organiser.contest.id)
     true, public = reading.true.standings, reading.public.standings
@@ -30,7 +30,7 @@ async def show_leaderboards(request: web.Request, organiser: Organiser) -> web.R
 
 
 @routes.get("/contest/{contest}/console/log")
-@signed_in
+@for_the_organiser
 async def show_log(request: web.Request, organiser: Organiser) -> web.Response:
     acts = await read_log(request.app[DATABASE], organiser.contest.id)
     return console_page(request, "log", organiser.contest, acts=acts)

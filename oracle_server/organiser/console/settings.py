@@ -9,7 +9,7 @@ from oracle_server.organiser.access import Organiser
 from oracle_server.organiser.acts.contest import change_contest
 from oracle_server.organiser.acts.schedule import TIMES
 from oracle_server.organiser.console.forms import edited
-from oracle_server.organiser.console.frame import console_page, done, signed_in
+from oracle_server.organiser.console.frame import console_page, done, for_the_organiser
 from oracle_server.organiser.desk import Desk, desk_of, reveal_time
 from oracle_server.organiser.requests import ContestChange
 from oracle_server.refusal import Refusal
@@ -22,14 +22,14 @@ routes = web.RouteTableDef()
 
 
 @routes.get("/contest/{contest}/console/settings")
-@signed_in
+@for_the_organiser
 async def show(request: web.Request, organiser: Organiser) -> web.Response:
     return console_page(request, "settings", organiser.contest)
 
 
 @routes.post("/contest/{contest}/console/settings")
 @refusals_shown_on(show)
-@signed_in
+@for_the_organiser
 async def save(request: web.Request, organiser: Organiser) -> web.Response:
     form = await read_form(request)
     async with desk_of(request.app, organiser) as desk:

@@ -10,7 +10,7 @@ from oracle_server.organiser.acts.entries import regrant, void_entry
 from oracle_server.organiser.acts.teams import change_team, remove_team
 from oracle_server.organiser.acts.tokens import Ticket, reissue_token
 from oracle_server.organiser.console.forms import edited, id_in_form, unknown_act
-from oracle_server.organiser.console.frame import console_page, done, signed_in
+from oracle_server.organiser.console.frame import console_page, done, for_the_organiser
 from oracle_server.organiser.console.teams import tokens_page
 from oracle_server.organiser.desk import Desk, desk_of
 from oracle_server.organiser.requests import TeamChange
@@ -25,7 +25,7 @@ routes = web.RouteTableDef()
 
 
 @routes.get("/contest/{contest}/console/teams/{team}")
-@signed_in
+@for_the_organiser
 async def show(request: web.Request, organiser: Organiser) -> web.Response:
     team = await team_status(request.app, organiser.contest, id_in_path(request, "team"))
     return console_page(request, "team", organiser.contest, team=team)
@@ -33,7 +33,7 @@ async def show(request: web.Request, organiser: Organiser) -> web.Response:
 
 @routes.post("/contest/{contest}/console/teams/{team}")
 @refusals_shown_on(show)
-@signed_in
+@for_the_organiser
 async def act(request: web.Request, organiser: Organiser) -> web.Response:
     form, team_id = await read_form(request), id_in_path(request, "team")
     async with desk_of(request.app, organiser) as desk:

@@ -11,7 +11,7 @@ from oracle_server.contests.model import Contest
 from oracle_server.organiser.access import Organiser, organiser_of
 from oracle_server.organiser.acts.roster import import_roster
 from oracle_server.organiser.acts.tokens import Ticket, reissue_unused_tokens
-from oracle_server.organiser.console.frame import console_page, console_route, signed_in
+from oracle_server.organiser.console.frame import console_page, console_route, for_the_organiser
 from oracle_server.organiser.desk import desk_of
 from oracle_server.organiser.exports import tokens_csv
 from oracle_server.organiser.roster.upload import parse_upload, read_upload
@@ -30,7 +30,7 @@ routes = web.RouteTableDef()
 
 
 @routes.get("/contest/{contest}/console/teams")
-@signed_in
+@for_the_organiser
 async def show(request: web.Request, organiser: Organiser) -> web.Response:
     contest = organiser.contest
     table = await _table(request, contest)
@@ -53,7 +53,7 @@ async def stream_teams(request: web.Request) -> web.StreamResponse:
 
 @routes.post("/contest/{contest}/console/teams")
 @refusals_shown_on(show)
-@signed_in
+@for_the_organiser
 async def upload_roster(request: web.Request, organiser: Organiser) -> web.Response:
     check_same_origin(request)
     upload = await read_upload(request)
@@ -66,7 +66,7 @@ async def upload_roster(request: web.Request, organiser: Organiser) -> web.Respo
 
 
 @routes.post("/contest/{contest}/console/tokens")
-@signed_in
+@for_the_organiser
 async def reissue(request: web.Request, organiser: Organiser) -> web.Response:
     await read_form(request)
     async with desk_of(request.app, organiser) as desk:

@@ -14,7 +14,7 @@ from contest.game.board import Board
 from oracle_server.contests.store import load_contest
 from oracle_server.database.pool import Database
 from oracle_server.games.reading import read_progress
-from oracle_server.games.records import finished_among, read_records
+from oracle_server.games.records import finished_entries, read_records
 from oracle_server.organiser.luck.scope import games_to_test
 from oracle_server.refusal import Refusal
 
@@ -55,7 +55,7 @@ class LuckTester:
 
     async def ask_for_finished(self) -> bool:
         awaited = [row["id"] for row in await self._database.fetch(_AWAITED)]
-        self.ask_for(await finished_among(self._database, awaited))
+        self.ask_for(await finished_entries(self._database, awaited))
         return False
 
     async def test_next(self) -> bool:
@@ -74,7 +74,7 @@ class LuckTester:
         if contest_id is None:
             return
         contest = await load_contest(database, contest_id)
-        final = bool(await finished_among(database, [entry_id]))
+        final = bool(await finished_entries(database, [entry_id]))
         games = await read_progress(database, entry_id)
         luck, work = Luck(), 0.0
         async for part in read_records(
