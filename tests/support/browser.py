@@ -31,27 +31,33 @@ _OFFLINE = [
 ]
 
 
+@pytest.fixture(scope="session")
+async def chromium():
+    path = program(os.environ.get("CHROMIUM", "chromium"))
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=path, args=_OFFLINE)
+        yield browser
+        await browser.close()
+
+
 @pytest.fixture
-async def open_window():
+async def open_window(chromium):
     """Opens a page with its own cookies. A script error or a blocked resource fails the test."""
-    chromium = program(os.environ.get("CHROMIUM", "chromium"))
     faults = []
 
     def note_policy_breach(message):
         if "Content Security Policy" in message.text:
             faults.append(message.text)
 
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=chromium, args=_OFFLINE)
+    async def open_one(**options):
+        page = await (await chromium.new_context(**options)).new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", note_policy_breach)
+        return page
 
-        async def open_one(**options):
-            page = await (await browser.new_context(**options)).new_page()
-            page.on("pageerror", faults.append)
-            page.on("console", note_policy_breach)
-            return page
-
-        yield open_one
-        await browser.close()
+    yield open_one
+    for context in chromium.contexts:
+        await context.close()
     assert not faults
 
 

@@ -11,11 +11,14 @@ import pytest
 
 from oracle_server.database.migrate import migrate
 from oracle_server.database.private import cluster as launcher
+from oracle_server.database.private.layout import Layout
 from oracle_server.database.private.programs import wheel_folder
 from oracle_server.settings import Settings
 
 # The tests that crash PostgreSQL start their own, with the product's options.
 _FOR_SPEED = {"fsync": "off", "autovacuum": "off"}
+# Most tests connect five times, and checking a password takes longer than their queries.
+_ACCESS = "local reused all trust\nlocal all all scram-sha-256\n"
 
 # Ten times as quick as making a database and dropping it.
 _WIPE = """
@@ -85,8 +88,11 @@ class Cluster:
         return self.url.replace("@/postgres?", f"@/{database}?")
 
     def wiped_database(self):
-        execute(self.url, "ALTER DATABASE reused ALLOW_CONNECTIONS true")
-        execute(self.url_of("reused"), _WIPE)
+        try:
+            execute(self.url_of("reused"), _WIPE)
+        except asyncpg.ObjectNotInPrerequisiteStateError:  # the last test staged an outage
+            execute(self.url, "ALTER DATABASE reused ALLOW_CONNECTIONS true")
+            execute(self.url_of("reused"), _WIPE)
         return self.url_of("reused")
 
     @contextmanager
@@ -108,6 +114,8 @@ def cluster(tmp_path_factory):
     with ExitStack() as stack:
         with patch.object(launcher, "_options", lambda *given: usual(*given) | _FOR_SPEED):
             url = stack.enter_context(launcher.private_cluster(settings))
+        (Layout(settings.data_dir).cluster / "pg_hba.conf").write_text(_ACCESS)
+        execute(url, "SELECT pg_reload_conf()")
         yield Cluster(url)
 
 
