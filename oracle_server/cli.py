@@ -1,5 +1,6 @@
 """The oracle-server command."""
 
+import gc
 import sys
 
 import typer
@@ -42,3 +43,5 @@ def main() -> None:
         app(arguments, prog_name="oracle-server")
     except OperatorError as error:
         sys.exit(str(error))
+    finally:
+        gc.freeze()  # or Python would end with a search for garbage, of up to a second

@@ -1,5 +1,6 @@
 """Child processes that never outlive the server."""
 
+import gc
 import multiprocessing
 import os
 import shutil
@@ -37,6 +38,7 @@ def _run_as_child(work: Callable[[], None], scratch: str | None) -> None:
     threading.Thread(target=_exit_when_orphaned, args=(scratch,), daemon=True).start()
     configure_logging()
     work()
+    gc.freeze()  # spares the exit its search for garbage
 
 
 def _exit_when_orphaned(scratch: str | None) -> None:

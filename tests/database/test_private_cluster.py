@@ -169,12 +169,14 @@ def test_nobody_else_can_reach_it(cluster):
         fetch_value(cluster.url.replace(password, "wrong"), "SELECT 1")
 
 
+@pytest.mark.usefixtures("used_data_dir")
 def test_commits_are_durable(settings):
     with private_cluster(settings) as url:
         for name in ("fsync", "synchronous_commit", "full_page_writes"):
             assert fetch_value(url, f"SHOW {name}") == "on"
 
 
+@pytest.mark.usefixtures("used_data_dir")
 def test_it_comes_back_by_itself_when_killed_and_has_lost_nothing(settings):
     def notes():
         try:
@@ -191,6 +193,7 @@ def test_it_comes_back_by_itself_when_killed_and_has_lost_nothing(settings):
         assert eventually(notes) == "kept"
 
 
+@pytest.mark.usefixtures("used_data_dir")
 def test_a_postgresql_that_hangs_is_stopped_all_the_same(settings):
     with private_cluster(settings):
         processes = postgres_processes(settings.data_dir)
@@ -199,6 +202,7 @@ def test_a_postgresql_that_hangs_is_stopped_all_the_same(settings):
     assert not any(map(is_alive, processes))
 
 
+@pytest.mark.usefixtures("used_data_dir")
 def test_a_stale_pid_file_costs_no_other_process_its_life(settings):
     with private_cluster(settings):
         stale = Layout(settings.data_dir).pid_file.read_text().partition("\n")[2]
@@ -214,9 +218,8 @@ def test_a_stale_pid_file_costs_no_other_process_its_life(settings):
             bystander.kill()
 
 
+@pytest.mark.usefixtures("used_data_dir")
 def test_a_folder_in_use_is_refused_but_a_copy_of_it_runs_beside_it(settings, tmp_path):
-    with private_cluster(settings):
-        pass
     shutil.copytree(settings.data_dir, tmp_path / "copy")
 
     with private_cluster(settings) as url:
@@ -240,9 +243,8 @@ def test_a_failed_first_start_says_why_and_leaves_no_cluster(settings, public_fo
     assert not [path for path in settings.data_dir.iterdir() if path.is_dir()]
 
 
+@pytest.mark.usefixtures("used_data_dir")
 def test_a_cluster_that_will_not_start_is_reported_in_postgresqls_words(settings):
-    with private_cluster(settings):
-        pass
     (Layout(settings.data_dir).cluster / "postgresql.conf").write_text("work_mem = plenty")
 
     with pytest.raises(OperatorError, match="work_mem"), private_cluster(settings):

@@ -13,7 +13,7 @@ from contest import score
 from oracle_server.database.private.cluster import private_cluster
 from oracle_server.settings import Settings
 from tests.running.fault_bots import LISTABLE, Bots, all_codes
-from tests.support.postgres import fetch
+from tests.support.postgres import fetch, run
 from tests.support.processes import (
     PATIENCE_SECONDS,
     call,
@@ -117,21 +117,21 @@ def standings_on(server, contest_path):
 
 
 def test_nothing_acknowledged_is_lost_doubled_or_changed_by_sigkill(
-    launch_server, tmp_path, pytestconfig
+    launch_server, used_data_dir, pytestconfig
 ):
     count, random = pytestconfig.getoption("kills"), Random(4)
-    data_dir = tmp_path / "database"
-    with private_cluster(Settings(data_dir=data_dir, workers=2)) as url:
+    with private_cluster(Settings(data_dir=used_data_dir, workers=2)) as url:
         unlimited = {"ORACLE_RATE_LIMITS": "off", "ORACLE_MAX_TEAMS": 1_000_000}
-        servers = [launch_server("--database-url", url, **unlimited) for _ in range(2)]
+        options = {"data_dir": used_data_dir.with_name("servers"), **unlimited}
+        servers = [launch_server("--database-url", url, **options) for _ in range(2)]
         for server in servers:
             server.wait_until_serving()
         boards = [*BOARDS, SAMPLED_BOARD] if count > 10 else BOARDS
         contest = call(f"{servers[0].url}/newcontest", {"boards": boards})
         contest_path = contest["self"].removeprefix(servers[0].url)
 
-        kills = plan_kills(count, servers, data_dir, random)
-        bots = asyncio.run(play_under_fire(contest, servers, kills, random))
+        kills = plan_kills(count, servers, used_data_dir, random)
+        bots = run(play_under_fire(contest, servers, kills, random))
 
         print(f"{count} kills, {bots.guesses:,} guesses, {bots.retries:,} retries")
         assert bots.retries > 0

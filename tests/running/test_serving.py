@@ -39,6 +39,7 @@ def read_to_the_end(connection):
     return received
 
 
+@pytest.mark.usefixtures("used_data_dir")
 def test_a_signal_ends_streams_requests_and_postgresql_cleanly(start_server):
     server = start_server()
     contest = call(f"{server.url}/newcontest", CLASSIC | {"games": 1})
@@ -58,6 +59,7 @@ def test_a_signal_ends_streams_requests_and_postgresql_cleanly(start_server):
     assert "Traceback" not in server.log
 
 
+@pytest.mark.usefixtures("used_data_dir")
 def test_after_kill_9_the_next_start_replaces_the_orphan_and_keeps_data_and_token(start_server):
     server = start_server()
     oracle = call(f"{server.url}/neworacle", CLASSIC | {"oracle_type": "evil"})["self"]
@@ -77,6 +79,7 @@ def test_after_kill_9_the_next_start_replaces_the_orphan_and_keeps_data_and_toke
     assert token.strip() not in server.log
 
 
+@pytest.mark.usefixtures("used_data_dir")
 def test_a_second_server_on_the_folder_is_refused_and_the_first_serves_on(start_server):
     server = start_server()
 
@@ -99,6 +102,7 @@ def test_a_first_start_that_is_interrupted_does_not_spoil_the_next(launch_server
     assert [path.name for path in server.data_dir.iterdir() if path.is_dir()] == ["postgres"]
 
 
+@pytest.mark.usefixtures("used_data_dir")
 def test_the_server_recovers_by_itself_when_its_postgresql_is_killed(start_server):
     server = start_server()
     oracle = call(f"{server.url}/neworacle", CLASSIC)["self"]

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import shutil
 import subprocess
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
@@ -117,6 +118,19 @@ def cluster(tmp_path_factory):
         (Layout(settings.data_dir).cluster / "pg_hba.conf").write_text(_ACCESS)
         execute(url, "SELECT pg_reload_conf()")
         yield Cluster(url)
+
+
+@pytest.fixture(scope="session")
+def stopped_data_dir(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stopped")
+    with launcher.private_cluster(Settings(data_dir=folder)):
+        return folder
+
+
+@pytest.fixture
+def used_data_dir(stopped_data_dir, tmp_path):
+    """Puts a cluster in the test's data folder. A copy takes a tenth of the time of initdb."""
+    return shutil.copytree(stopped_data_dir, tmp_path / "data")
 
 
 @pytest.fixture
