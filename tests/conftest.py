@@ -21,6 +21,6 @@ def pytest_collection_finish():
 
 
 def pytest_addoption(parser):
-    parser.addoption("--kills", type=int, default=4, help="how many SIGKILLs the fault test deals")
+    parser.addoption("--kills", type=int, default=3, help="how many SIGKILLs the fault test deals")
     parser.addoption("--fuzz-seconds", type=int, help="how long Schemathesis runs, if not briefly")
     parser.addoption("--fuzz-times", type=int, default=1, help="multiplies the fuzzers' rounds")

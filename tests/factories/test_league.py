@@ -39,6 +39,7 @@ def verify(record):
     verify_file(io.BytesIO(json.dumps(record).encode()))
 
 
+@pytest.mark.usefixtures("used_data_dir")
 async def test_both_tables_come_out_right(serve, start_server, start_factory, open_window):
     api = await serve(factory_allow="127.0.0.1", factory_seconds=3)
     second = await asyncio.to_thread(start_server)

@@ -20,9 +20,9 @@ def luck_of(histories, board=BOARD):
     return luck
 
 
-def honest_games(name, count):
-    strategy = make_strategy(name, BOARD, seed=1)
-    games = [new_game(BOARD, seed=seed) for seed in range(count)]
+def honest_games(name, count, board=BOARD):
+    strategy = make_strategy(name, board, seed=1)
+    games = [new_game(board, seed=seed) for seed in range(count)]
     for game in games:
         play_out(game, strategy.new_player())
     return [game.history for game in games]
@@ -41,9 +41,10 @@ def patient_cheat(code, random):
 
 @pytest.mark.parametrize("name", [name for name in STRATEGY_NAMES if name != "auto"])
 def test_none_of_our_strategies_is_flagged_at_any_point_of_its_play(name):
-    games = honest_games(name, 200)
+    board = Board(5, 4)
+    games = honest_games(name, 200, board)
     for turns in (1, 3, 100):
-        luck = luck_of([history[:turns] for history in games])
+        luck = luck_of([history[:turns] for history in games], board)
         assert not luck.suspicious
         assert abs(luck.sigmas) < 3.5
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import aiohttp
 import pytest
+from yarl import URL
 
 from tests.support.processes import BOT, CHECKOUT, call, eventually, output_of, status_of
 from tests.support.programs import program
@@ -42,19 +43,14 @@ def nginx(folder, port, servers, strips_the_path):
             process.kill()
 
 
-@pytest.fixture(params=["passes the path on", "strips the path"])
-def site(request, launch_server, database_url, tmp_path):
+@pytest.fixture
+def site(launch_server, database_url):
     """The public URL, and the servers behind it."""
-    port = free_port()
-    public_url = f"http://127.0.0.1:{port}/mastermind"
+    public_url = f"http://127.0.0.1:{free_port()}/mastermind"
     options = ("--database-url", database_url, "--public-url", public_url)
     variables = {"ORACLE_TRUSTED_PROXIES": "127.0.0.1", "ORACLE_ACCESS_LOG": "on"}
     servers = [launch_server(*options, **variables) for _ in range(2)]
-    for server in servers:
-        server.wait_until_serving()
-    with nginx(tmp_path, port, servers, request.param == "strips the path"):
-        eventually(lambda: status_of(f"{public_url}/healthz") == 200, "nginx")
-        yield public_url, servers
+    return public_url, [server.wait_until_serving() for server in servers]
 
 
 def uris_in(reply):
@@ -83,8 +79,17 @@ async def read_until(stream, text):
     raise AssertionError(f"the stream ended without {text!r}")
 
 
-async def test_every_uri_redirect_asset_and_stream_works(site, tmp_path):
+async def test_all_works_whether_nginx_passes_the_path_on_or_strips_it(site, tmp_path):
     public_url, servers = site
+    for strips_the_path in (False, True):
+        with nginx(tmp_path, URL(public_url).port, servers, strips_the_path):
+            eventually(lambda: status_of(f"{public_url}/healthz") == 200, "nginx")
+            await assert_every_uri_redirect_asset_and_stream_works(public_url, tmp_path)
+    for server in servers:
+        assert re.search(r"POST \S*/guesses 200", server.log)
+
+
+async def assert_every_uri_redirect_asset_and_stream_works(public_url, tmp_path):
     board = {"base": 4, "length": 3, "games": 5}
     async with aiohttp.ClientSession() as session:
         for route, made in (("neworacle", "oracle"), ("newcontest", "contest")):
@@ -108,5 +113,3 @@ async def test_every_uri_redirect_asset_and_stream_works(site, tmp_path):
     assert any("/leaderboard/events" in path for path in paths)
     assert status_of(f"{public_url}/metrics") == 403
     eventually(lambda: call(contest["leaderboard"])["ranked"][0]["solved"] == 5)
-    for server in servers:
-        assert re.search(r"POST \S*/guesses 200", server.log)

@@ -79,16 +79,6 @@ def test_after_kill_9_the_next_start_replaces_the_orphan_and_keeps_data_and_toke
     assert token.strip() not in server.log
 
 
-@pytest.mark.usefixtures("used_data_dir")
-def test_a_second_server_on_the_folder_is_refused_and_the_first_serves_on(start_server):
-    server = start_server()
-
-    complaint = complaint_of(*SERVER, "--data-dir", server.data_dir, "--port", server.port)
-
-    assert f"Another oracle-server is using the data folder {server.data_dir}" in complaint
-    assert status_of(f"{server.url}/healthz") == 200
-
-
 @pytest.mark.parametrize("stop_signal", [signal.SIGINT, signal.SIGKILL], ids=lambda s: s.name)
 def test_a_first_start_that_is_interrupted_does_not_spoil_the_next(launch_server, stop_signal):
     server = launch_server()
@@ -103,8 +93,10 @@ def test_a_first_start_that_is_interrupted_does_not_spoil_the_next(launch_server
 
 
 @pytest.mark.usefixtures("used_data_dir")
-def test_the_server_recovers_by_itself_when_its_postgresql_is_killed(start_server):
+def test_a_server_keeps_its_folder_from_another_and_outlives_its_postgresql(start_server):
     server = start_server()
+    complaint = complaint_of(*SERVER, "--data-dir", server.data_dir, "--port", server.port)
+    assert f"Another oracle-server is using the data folder {server.data_dir}" in complaint
     oracle = call(f"{server.url}/neworacle", CLASSIC)["self"]
     victims = postgres_processes(server.data_dir)
 

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import shutil
 import subprocess
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from unittest.mock import patch
 
 import asyncpg
@@ -80,6 +80,7 @@ def dump(url):
 class Cluster:
     def __init__(self, url):
         self.url = url
+        self.wiper = None
         self._numbers = itertools.count(1)
         execute(url, "CREATE DATABASE migrated")
         on_connection(self.url_of("migrated"), migrate)
@@ -88,12 +89,16 @@ class Cluster:
     def url_of(self, database):
         return self.url.replace("@/postgres?", f"@/{database}?")
 
-    def wiped_database(self):
-        try:
-            execute(self.url_of("reused"), _WIPE)
-        except asyncpg.ObjectNotInPrerequisiteStateError:  # the last test staged an outage
-            execute(self.url, "ALTER DATABASE reused ALLOW_CONNECTIONS true")
-            execute(self.url_of("reused"), _WIPE)
+    async def wiped_database(self):
+        """Keeps its connection: a new one would take five times as long as the wiping."""
+        if self.wiper:
+            with suppress(asyncpg.InterfaceError, asyncpg.PostgresConnectionError):
+                await self.wiper.execute(_WIPE)
+                return self.url_of("reused")
+        # The last test may have staged an outage.
+        await asyncio.to_thread(execute, self.url, "ALTER DATABASE reused ALLOW_CONNECTIONS true")
+        self.wiper = await asyncpg.connect(self.url_of("reused"))
+        await self.wiper.execute(_WIPE)
         return self.url_of("reused")
 
     @contextmanager
@@ -134,9 +139,9 @@ def used_data_dir(stopped_data_dir, tmp_path):
 
 
 @pytest.fixture
-def database_url(cluster):
+async def database_url(cluster):
     """A database with today's schema and no data. The test must leave the schema as it is."""
-    return cluster.wiped_database()
+    return await cluster.wiped_database()
 
 
 @pytest.fixture
