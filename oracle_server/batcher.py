@@ -3,17 +3,12 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_GROUP = 1_000
-
-
-class _Request(NamedTuple, Generic[Item, Result]):
-    items: Sequence[Item]
-    reply: asyncio.Future[Result]
 
 
 class Batcher(Generic[Item, Result]):
@@ -28,14 +23,15 @@ class Batcher(Generic[Item, Result]):
     ) -> None:
         """With `overtake_at`, so many waiting requests start a second job beside the first."""
         self._job = job
+        self._loop = asyncio.get_running_loop()  # asking each time costs a system call
         self._overtake_at = overtake_at
-        self._waiting: deque[_Request[Item, Result]] = deque()
+        self._waiting: deque[tuple[Sequence[Item], asyncio.Future[Result]]] = deque()
         self._workers: set[asyncio.Task[None] | None] = set()
 
     def submit(self, items: Sequence[Item]) -> asyncio.Future[Result]:
         """The result of a job that starts after this call."""
-        reply: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Request(items, reply))
+        reply: asyncio.Future[Result] = self._loop.create_future()
+        self._waiting.append((items, reply))
         if not self._workers or (
             len(self._waiting) == self._overtake_at and len(self._workers) == 1
         ):
@@ -55,9 +51,9 @@ class Batcher(Generic[Item, Result]):
         items: list[Item] = []
         replies = []
         while self._waiting and len(items) < MAX_GROUP:
-            request = self._waiting.popleft()
-            items += request.items
-            replies.append(request.reply)
+            more, reply = self._waiting.popleft()
+            items += more
+            replies.append(reply)
         try:
             result = await self._job(items)
         except Exception as error:  # noqa: BLE001 - handed on to those who asked

@@ -1,5 +1,8 @@
 """What the server counts. No label ever holds an id or a name."""
 
+import asyncio
+from functools import cache, partial
+
 from prometheus_client import Counter, Gauge, Histogram
 
 REQUEST_SECONDS = Histogram(
@@ -23,3 +26,21 @@ EVIL_SECONDS = Histogram(
 )
 STANDINGS_REFRESHES = Counter("oracle_standings_refreshes", "Times that standings were read anew.")
 OPEN_STREAMS = Gauge("oracle_open_streams", "Open event streams.", multiprocess_mode="livesum")
+
+
+class RouteTimer:
+    """Records the requests of one turn of the loop together, which is several times cheaper."""
+
+    def __init__(self, method: str, route: str) -> None:
+        self._histogram_for = cache(partial(REQUEST_SECONDS.labels, method, route))
+        self._unrecorded: list[tuple[int, float]] = []
+
+    def note(self, status: int, seconds: float) -> None:
+        if not self._unrecorded:
+            asyncio.get_running_loop().call_soon(self._record)
+        self._unrecorded.append((status, seconds))
+
+    def _record(self) -> None:
+        for status, seconds in self._unrecorded:
+            self._histogram_for(status).observe(seconds)
+        self._unrecorded.clear()

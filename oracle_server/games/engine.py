@@ -41,7 +41,10 @@ class Engine:
 
     async def play_one(self, guess: Guess, kinds: Collection[GameKind], client: str) -> Receipt:
         """A batch of one, which raises its `Refusal`."""
-        run = Run(await self.find(guess.game_id, kinds), [guess])
+        game = self._ledger.recall(guess.game_id)
+        if game is None or game.kind not in kinds:  # most guesses are spared the coroutine
+            game = await self.find(guess.game_id, kinds)
+        run = Run(game, [guess])
         await self._play_part([run], 1, client, time.monotonic())
         [outcome] = run.outcomes
         if isinstance(outcome, Refusal):

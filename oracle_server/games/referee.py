@@ -45,7 +45,7 @@ class Referee:
                 latest = self._ledger.recall(run.game.id)
                 if latest and latest is not run.game:  # it has moved on while we waited our turn
                     run.start_from(latest, {})
-                if not run.repeated_attempts(run.game):
+                if not run.repeats_an_attempt():
                     _answer_at_once(run)
                 (hopeful if run.turns else doubtful).append(run)
             if doubtful := doubtful + await self._ledger.commit(hopeful):

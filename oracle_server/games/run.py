@@ -52,6 +52,12 @@ class Run:
             if guess.attempt is not None and guess.attempt <= game.attempts
         ]
 
+    def repeats_an_attempt(self) -> bool:
+        for guess in self.guesses:
+            if guess.attempt is not None and guess.attempt <= self.attempts:
+                return True
+        return False
+
     def questions(self) -> Iterable[Code]:
         """Settle each guess that needs no oracle; yield the others, each to be `record`ed."""
         for guess in self.guesses:

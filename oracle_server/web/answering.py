@@ -4,14 +4,14 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial, wraps
+from functools import wraps
 from http import HTTPStatus
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from oracle_server.database.pool import DatabaseAway
-from oracle_server.metrics import REQUEST_SECONDS
+from oracle_server.metrics import RouteTimer
 from oracle_server.refusal import Refusal, database_away
 from oracle_server.token_bucket import TokenBucket
 from oracle_server.web.negotiation import wants_page
@@ -33,7 +33,7 @@ def answering(handler: Handler, method: str, route: str, *, access_log: bool) ->
 
     Only the `route`, a pattern, is ever recorded: the path itself may be a secret.
     """
-    timer = cache(partial(REQUEST_SECONDS.labels, method, route))
+    timer = RouteTimer(method, route)
 
     @wraps(handler)
     async def answer(request: web.Request) -> web.StreamResponse:
@@ -47,7 +47,7 @@ def answering(handler: Handler, method: str, route: str, *, access_log: bool) ->
             if isinstance(failure, web.HTTPMethodNotAllowed):
                 response.headers["Allow"] = failure.headers["Allow"]
         seconds = time.perf_counter() - began
-        timer(response.status).observe(seconds)
+        timer.note(response.status, seconds)
         if access_log:
             log.info("%s %s %d %.1f ms", method, route, response.status, seconds * 1000)
         return response
