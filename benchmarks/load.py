@@ -41,6 +41,7 @@ def singles(server: Server) -> dict[str, float]:
     assert stored_guesses(server, contest) >= sum(ours.requests for ours, _ in pairs)
     return {
         "bare handler, requests/s": median(base.per_second for _, base in pairs),
+        "  its p99, ms": median(base.p99_ms for _, base in pairs),
         "single guesses/s": median(ours.per_second for ours, _ in pairs),
         "  ratio to bare": median(ours.per_second / base.per_second for ours, base in pairs),
         "  p99, ms": median(ours.p99_ms for ours, _ in pairs),

@@ -33,10 +33,6 @@ class Server(NamedTuple):
             return json.load(reply)
 
     @property
-    def cpu_seconds(self) -> float:
-        return sum(self.process.cpu_times()[:2])
-
-    @property
     def peak_megabytes(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
