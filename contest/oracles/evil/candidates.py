@@ -20,10 +20,6 @@ class CandidateCache:
         self._lists: LRUCache[tuple[Board, bytes], Codes] = LRUCache(max_bytes, _bytes_for)
         self._lock = Lock()
 
-    @property
-    def bytes_held(self) -> int:
-        return int(self._lists.currsize)
-
     def candidates(self, board: Board, history: Sequence[Turn]) -> Codes:
         """The codes that fit, in order. The array is shared: do not change it."""
         turns = list(_worth_a_pass(history))
