@@ -27,15 +27,17 @@ async def give_way(seconds: float) -> None:
 class Pace:
     """For work in small steps. Their queries count too: the database may share the machine."""
 
-    def __init__(self) -> None:
-        self._worked = 0.0
+    def __init__(self, head_start: float = 0) -> None:
+        """The first rest comes only after `head_start` more seconds of work."""
+        self._worked = -head_start
 
     @asynccontextmanager
     async def step(self) -> AsyncIterator[None]:
-        """Gives way after every few."""
-        began = time.perf_counter()
-        yield
-        self._worked += time.perf_counter() - began
+        """Gives way first, if a slice of work has been done since it last did."""
         if self._worked >= _SLICE_SECONDS:
             await give_way(_REST_PER_STEP * self._worked)
             self._worked = 0
+        began = time.perf_counter()
+        yield
+        # Where a query took longer, it was mostly waiting for a busy loop to notice its answer.
+        self._worked += min(time.perf_counter() - began, _SLICE_SECONDS)

@@ -1,10 +1,12 @@
 """Entries once they are made: reading, voiding, stopping and expiring them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Annotated
 
 from oracle_server.base.errors import Refusal
+from oracle_server.base.pacing import Pace
 from oracle_server.base.tokens import is_id
 from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.model import Contest, Entry, Team
@@ -15,12 +17,15 @@ from oracle_server.games.progress import idle_among
 from oracle_server.web.declarations import FromRequest
 from oracle_server.web.keys import DATABASE
 
+_ROWS_AT_ONCE = 500
+
 _ENTRIES = """
     SELECT entries.id, contest_id, team_id, teams.name AS team_name, category, resume_id, kind,
            software_version, key_hash, fresh_codes, regranted, replaces, entries.created_at,
            voided_at IS NOT NULL AS voided, reference_bot, source_sha256, is_final
     FROM entries JOIN teams ON teams.id = team_id AND contest_id IS NOT NULL
 """
+_OF_TEAMS = f"{_ENTRIES} WHERE team_id = ANY($1) ORDER BY 1"
 
 _WAIT = """
     SELECT greatest(0, $2 + ceil(date_part('epoch', (
@@ -103,8 +108,21 @@ async def entry_for_organiser(database: Queryable, contest: Contest, entry_id: i
 
 async def entries_of_teams(database: Queryable, *team_ids: int) -> list[Entry]:
     """Oldest first, voided ones included."""
-    rows = await database.fetch(f"{_ENTRIES} WHERE team_id = ANY($1) ORDER BY 1", team_ids)
-    return [Entry(*row) for row in rows]
+    return [Entry(*row) for row in await database.fetch(_OF_TEAMS, team_ids)]
+
+
+async def many_entries_of_teams(
+    snapshot: Connection, team_ids: Sequence[int], pace: Pace
+) -> list[Entry]:
+    """The same, for so many that one reply would hold up the loop."""
+    cursor = await snapshot.cursor(_OF_TEAMS, team_ids)
+    entries: list[Entry] = []
+    while True:
+        async with pace.step():
+            rows = await cursor.fetch(_ROWS_AT_ONCE)
+            entries += (Entry(*row) for row in rows)
+        if len(rows) < _ROWS_AT_ONCE:
+            return entries
 
 
 async def team_id_of(database: Queryable, entry_id: int) -> int | None:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from oracle_server.base.pacing import Pace
 from oracle_server.contests.core.announcements import announcements_of
 from oracle_server.contests.core.contests import load_contest
-from oracle_server.contests.core.entries import entries_of_teams
+from oracle_server.contests.core.entries import many_entries_of_teams
 from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.core.teams import read_revisions
 from oracle_server.contests.standings.adjuster import entries_adjusted_since
@@ -21,8 +21,8 @@ from oracle_server.factories.store import Factory, factories_of
 from oracle_server.games.luck import read_adjusted
 from oracle_server.games.progress import entries_with_finishes, read_finishes, read_horizon
 
-_TEAMS_AT_ONCE = 10
 _ENTRIES_AT_ONCE = 100
+_HEAD_START_SECONDS = 0.06  # enough for a few hundred teams at play, whose viewers are waiting
 
 Item = TypeVar("Item")
 
@@ -52,7 +52,7 @@ class Follower:
         contest = await load_contest(snapshot, self._contest_id)
         announcements = await announcements_of(snapshot, contest.id)
         factories = await factories_of(snapshot, contest.id) if contest.factories else []
-        pace = Pace()
+        pace = Pace(_HEAD_START_SECONDS)
         await self._note_play(snapshot, contest)
         await self._note_teams(snapshot, pace)
         await self._note_freeze(contest, pace)
@@ -92,14 +92,12 @@ class Follower:
             for ranker in self._rankers:
                 ranker.remove_team(team_id)
         changed = [team for team, now in revisions.items() if self._revisions.get(team) != now]
-        for start in range(0, len(changed), _TEAMS_AT_ONCE):
-            team_ids = changed[start : start + _TEAMS_AT_ONCE]
+        entries = await many_entries_of_teams(snapshot, changed, pace)
+        by_team = _grouped(entries, lambda entry: entry.team_id)
+        for team_id in changed:
             async with pace.step():
-                entries = await entries_of_teams(snapshot, *team_ids)
-                by_team = _grouped(entries, lambda entry: entry.team_id)
-                for team_id in team_ids:
-                    self._take_entries(team_id, by_team[team_id])
-                    self._revisions[team_id] = revisions[team_id]
+                self._take_entries(team_id, by_team[team_id])
+                self._revisions[team_id] = revisions[team_id]
 
     def _take_entries(self, team_id: int, entries: list[Entry]) -> None:
         gone = {entry.id: entry for entry in self._entries.get(team_id, ())}

@@ -6,6 +6,7 @@ import pytest
 from yarl import URL
 
 from oracle_server.contests.api import leaderboard
+from oracle_server.contests.core import entries
 from oracle_server.contests.standings import follower
 from oracle_server.contests.standings.scoreboard import SCOREBOARDS
 from oracle_server.database.pool import DatabaseAway
@@ -91,6 +92,17 @@ async def test_only_the_entries_that_have_moved_are_read_again(api, entries_read
 
     assert set(entries_read) == {4}
     assert (board["ranked"][0]["team_name"], board["ranked"][1]["category"]) == ("Team 3", "School")
+
+
+@pytest.mark.parametrize("at_once", [1, 2, 3])
+async def test_entries_that_are_read_in_parts_are_all_there(api, monkeypatch, at_once):
+    monkeypatch.setattr(entries, "_ROWS_AT_ONCE", at_once)
+    contest = await api.new_contest()
+    for team, version in ["A1", "B1", "A2", "C1"]:
+        await api.enter(contest, team, version)
+    shown = await api.get(contest["leaderboard"])
+    names = [[row["team_name"] for row in shown[table]] for table in ("ranked", "training")]
+    assert names == [["A", "B", "C"], ["A"]]
 
 
 async def test_a_reading_that_fails_half_way_loses_no_game_and_counts_none_twice(api, monkeypatch):
