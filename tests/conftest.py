@@ -1,6 +1,8 @@
 import gc
+import os
 import signal
 
+import pytest
 from hypothesis import settings
 
 pytest_plugins = [
@@ -19,8 +21,16 @@ settings.load_profile("seeded")
 
 
 def pytest_configure():
-    """A shell's background job ignores SIGINT, and so would the programs that tests interrupt."""
+    # A shell's background job ignores SIGINT, and so would the programs that tests interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Or each Python that a test starts has idle threads that spin for a tenth of a second.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a clock."""
+    return os.cpu_count() + 1
 
 
 def pytest_collection_finish():

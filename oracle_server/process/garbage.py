@@ -16,9 +16,13 @@ _QUIET_SECONDS = 10
 _QUIET_SHARE = 0.03
 
 
+def search_rarely() -> None:
+    gc.set_threshold(_YOUNG_OBJECTS, _YOUNG_SEARCHES, _MIDDLE_SEARCHES_IF_NEVER_QUIET)
+
+
 async def collect_garbage_when_quiet() -> None:
     gc.freeze()  # what start-up made lives for ever
-    gc.set_threshold(_YOUNG_OBJECTS, _YOUNG_SEARCHES, _MIDDLE_SEARCHES_IF_NEVER_QUIET)
+    search_rarely()
     while True:
         used_before = time.thread_time()
         await asyncio.sleep(_QUIET_SECONDS)

@@ -12,6 +12,7 @@ from oracle_server.database.access import on_connection, own_database
 from oracle_server.database.migrate import migrate
 from oracle_server.process.admin_token import read_admin_token
 from oracle_server.process.children import start_child, stop_children
+from oracle_server.process.garbage import search_rarely
 from oracle_server.process.listener import listen, local_url, raise_open_file_limit
 from oracle_server.process.logs import configure_logging
 from oracle_server.settings import Settings
@@ -23,6 +24,7 @@ def run_server(settings: Settings) -> None:
     """Serves until it is interrupted."""
     configure_logging()
     raise_open_file_limit()
+    search_rarely()  # already now, for a quicker start
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         if settings.judges:
             from oracle_server.process.judges import languages_here, running_judges

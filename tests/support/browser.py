@@ -23,6 +23,8 @@ _UNWANTED_FEATURES = [
     # These double the cost of a window, for parts of it that nobody sees.
     *("InitialWebUI", "PreloadTopChromeWebUI", "SpareRendererForSitePerProcess"),
     *("WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "WebUIOmniboxPopup", "WebUIReloadButton"),
+    # This adds a quarter to the cost of following a link.
+    "RenderDocument",
 ]
 _OFFLINE = [
     f"--disable-features={','.join(_UNWANTED_FEATURES)}",
@@ -33,13 +35,16 @@ _OFFLINE = [
     "--disable-sync",
     "--no-first-run",
 ]
+_FEWER_PROCESSES = ["--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
 
 
 @pytest.fixture(scope="session")
 async def chromium():
     path = program(os.environ.get("CHROMIUM", "chromium"))
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=path, args=_OFFLINE)
+        browser = await playwright.chromium.launch(
+            executable_path=path, args=_OFFLINE + _FEWER_PROCESSES
+        )
         yield browser
         await browser.close()
 

@@ -6,6 +6,7 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 import urllib.error
 import urllib.request
@@ -23,12 +24,14 @@ from oracle_server.database.private.leftovers import (
     remove_stale_folders,
     stop_orphans,
 )
+from tests.support.forks import Fork
 
 CHECKOUT = Path(__file__).parents[2]
 PATIENCE_SECONDS = 90
 SERVER = (sys.executable, "-m", "oracle_server")
 BOT = (sys.executable, "-c", "from bots.cli import main; main()")
 
+_MAIN_MODULES = {SERVER: "oracle_server.cli", BOT: "bots.cli"}
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -48,15 +51,30 @@ def environment(**variables):
     return inherited | {name: str(value) for name, value in variables.items()}
 
 
+def launch(command, *, out, err, fresh=False, **options):
+    """Our own two commands are forked, unless the test is about a `fresh` interpreter."""
+    command = tuple(map(str, command))
+    for path in (out, err):
+        path.write_bytes(b"")
+    if not fresh and (module := _MAIN_MODULES.get(command[:3])):
+        return Fork(module, command[3:], out=out, err=err, **options)
+    with out.open("ab") as stdout, err.open("ab") as stderr:
+        return subprocess.Popen(
+            command, stdout=stdout, stderr=stderr, start_new_session=True, **options
+        )
+
+
 def run_command(*command, cwd=CHECKOUT, **variables):
-    return subprocess.run(
-        list(map(str, command)),
-        capture_output=True,
-        text=True,
-        cwd=cwd,
-        env=environment(**variables),
-        timeout=2 * PATIENCE_SECONDS,
-    )
+    fresh = any(name.startswith("PYTHON") for name in variables)  # Python reads them as it starts
+    with tempfile.TemporaryDirectory() as folder:
+        out, err = Path(folder, "out"), Path(folder, "err")
+        env = environment(**variables)
+        process = launch(command, out=out, err=err, fresh=fresh, cwd=cwd, env=env)
+        try:
+            status = process.wait(2 * PATIENCE_SECONDS)
+        finally:
+            process.send_signal(signal.SIGKILL)
+        return subprocess.CompletedProcess(command, status, out.read_text(), err.read_text())
 
 
 def output_of(*command, **options):
@@ -122,17 +140,15 @@ def clear_leftovers(data_dir):
 class Server:
     """An oracle-server on a free loopback port. Started again, it takes the same port."""
 
-    def __init__(self, command, data_dir, log_file, cwd, variables):
+    def __init__(self, command, data_dir, log_file, **options):
         self.data_dir = data_dir
         self.port = 0
         self._command = [*map(str, command), "--data-dir", str(data_dir)]
         self._log_file = log_file
-        self._options = {"cwd": cwd, "env": environment(**variables), "start_new_session": True}
+        self._options = {"out": log_file, "err": log_file, **options}
 
     def launch(self):
-        with self._log_file.open("wb") as log:
-            command = [*self._command, "--port", str(self.port)]
-            self.process = subprocess.Popen(command, stdout=log, stderr=log, **self._options)
+        self.process = launch([*self._command, "--port", self.port], **self._options)
         return self
 
     def wait_until_serving(self):
@@ -170,15 +186,18 @@ def launch_server(tmp_path):
     """Launches servers without waiting for them, and leaves no process behind."""
     servers = []
 
-    def launch(*arguments, data_dir=None, command=SERVER, cwd=CHECKOUT, **variables):
+    def launch_one(
+        *arguments, data_dir=None, command=SERVER, cwd=CHECKOUT, fresh=False, **variables
+    ):
         log_file = tmp_path / f"server-{len(servers)}.log"
         data_dir = data_dir or tmp_path / "data"
-        servers.append(Server([*command, *arguments], data_dir, log_file, cwd, variables))
+        options = {"cwd": cwd, "env": environment(**variables), "fresh": fresh}
+        servers.append(Server([*command, *arguments], data_dir, log_file, **options))
         return servers[-1].launch()
 
-    yield launch
+    yield launch_one
     for server in servers:
-        server.process.terminate()
+        server.process.send_signal(signal.SIGTERM)
     for server in servers:
         with suppress(subprocess.TimeoutExpired):
             server.process.wait(15)

@@ -4,10 +4,12 @@ from datetime import UTC, datetime, timedelta
 
 import aiohttp
 import pytest
+from argon2 import PasswordHasher
 from yarl import URL
 
 from contest import Board, score
-from oracle_server.app import create_app
+from oracle_server import app
+from oracle_server.players.accounts import passwords
 from oracle_server.settings import Settings
 from oracle_server.web.keys import DATABASE
 
@@ -16,6 +18,8 @@ ORGANISER_TOKEN = "the-organisers-own-token"
 AS_ORGANISER = {"Authorization": f"Bearer {ORGANISER_TOKEN}"}
 AS_OPERATOR = {"Authorization": f"Bearer {ADMIN_TOKEN}"}
 AS_BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+
+_QUICK_ARGON2 = PasswordHasher(time_cost=1, memory_cost=64, parallelism=1)
 
 
 def in_seconds(seconds):
@@ -121,14 +125,17 @@ class Api:
 
 
 @pytest.fixture
-async def serve(database_url, aiohttp_server):
+async def serve(database_url, aiohttp_server, monkeypatch):
     """Starts a server with the given settings. All servers of one test share a database."""
+    monkeypatch.setattr(passwords, "_ARGON2", _QUICK_ARGON2)
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
 
-        async def start(**settings):
+        async def start(*, with_chores=False, **settings):
             defaults = {"database_url": database_url, "admin_token": ADMIN_TOKEN}
-            server = await aiohttp_server(create_app(Settings(**defaults | settings)))
-            return Api(server, session)
+            application = app.create_app(Settings(**defaults | settings))
+            if not with_chores:  # all are due at the start, and cost a third of a short test
+                application.cleanup_ctx.remove(app._chores)
+            return Api(await aiohttp_server(application), session)
 
         yield start
 

@@ -20,7 +20,8 @@ def starter_program(name, folder):
         return "run:" + shlex.quote(str(folder / "bot"))
     interpreters = {"bot.mjs": "node", "Bot.java": "java"}
     interpreter = program(interpreters[name]) if name in interpreters else sys.executable
-    return "run:" + shlex.join([interpreter, str(source)])
+    quick_start = ["-XX:TieredStopAtLevel=1"] if name == "Bot.java" else []
+    return "run:" + shlex.join([interpreter, *quick_start, str(source)])
 
 
 def python_program(source, folder, name="mine.py"):

@@ -133,12 +133,15 @@ def codes_of(entry, batch_uri):
     ]
 
 
-def test_the_wheel_is_whole_and_keeps_a_contest_through_kill_9(built, start_server, tmp_path):
+def test_the_wheel_is_whole_and_keeps_a_contest_through_kill_9(
+    built, start_server, tmp_path, monkeypatch
+):
     """It borrows the dependencies of the tests' own environment, but not the checkout."""
+    monkeypatch.setenv("NUMBA_OPT", "0")  # its kernels are compiled anew, and hardly run
     environment = tmp_path / "environment"
     output_of(sys.executable, "-m", "venv", "--without-pip", environment)
     pip = (sys.executable, "-m", "pip", "--python", environment)
-    output_of(*pip, "install", "--no-deps", "--no-index", built["wheel"], **OUTSIDE)
+    output_of(*pip, "install", "--no-deps", "--no-index", "--no-compile", built["wheel"], **OUTSIDE)
     (site_packages(environment) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
 
     installation = Installation(environment, start_server)

@@ -41,7 +41,7 @@ def read_to_the_end(connection):
 
 @pytest.mark.usefixtures("used_data_dir")
 def test_a_signal_ends_streams_requests_and_postgresql_cleanly(start_server):
-    server = start_server()
+    server = start_server(fresh=True)
     contest = call(f"{server.url}/newcontest", CLASSIC | {"games": 1})
     family = server.descendants()
 
@@ -81,7 +81,7 @@ def test_after_kill_9_the_next_start_replaces_the_orphan_and_keeps_data_and_toke
 
 @pytest.mark.parametrize("stop_signal", [signal.SIGINT, signal.SIGKILL], ids=lambda s: s.name)
 def test_a_first_start_that_is_interrupted_does_not_spoil_the_next(launch_server, stop_signal):
-    server = launch_server()
+    server = launch_server(fresh=True)
     eventually(lambda: list(server.data_dir.glob("postgres*/PG_VERSION")), "initdb to begin")
 
     server.stop(stop_signal)

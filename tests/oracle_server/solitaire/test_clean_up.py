@@ -60,7 +60,7 @@ async def test_it_spares_other_games_and_their_expiry_spares_solitaire(api):
 
 
 async def test_it_runs_once_a_day_however_many_servers_there_are(serve):
-    servers = [await serve() for _ in range(3)]
+    servers = [await serve(with_chores=True) for _ in range(3)]
     api = servers[0]
     assert timedelta(hours=23) < await wait_for_the_first_run(api) <= timedelta(days=1)
 

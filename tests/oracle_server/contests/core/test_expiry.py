@@ -50,7 +50,7 @@ async def test_practice_does_not_expire_under_a_freeze(api):
 
 @pytest.mark.timeout(60)
 async def test_a_running_server_expires_by_itself(serve):
-    api = await serve(idle_days=0.2 / 86_400)
+    api = await serve(idle_days=0.2 / 86_400, with_chores=True)
     uri = await api.new_oracle()
     while await api.database.fetchval("SELECT true FROM games WHERE id = $1", id_of(uri)):  # noqa: ASYNC110
         await asyncio.sleep(0.05)

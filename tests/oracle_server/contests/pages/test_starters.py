@@ -166,7 +166,7 @@ async def test_a_lying_or_silent_oracle_is_skipped_on_every_run(serve, aiohttp_s
 
 
 async def test_a_loop_is_stopped(api, terminal):
-    contest = await api.new_contest(base=100, length=6, games=1)
+    contest = await api.new_contest(base=4, length=12, games=1)
     command = await terminal.command_on_page(api, contest)
     await terminal.run(command)
     line, loop = {

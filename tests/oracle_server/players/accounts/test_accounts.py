@@ -5,6 +5,7 @@ import pytest
 from oracle_server.base.errors import OperatorError
 from oracle_server.players.accounts import passwords
 from oracle_server.players.accounts.credentials import reset_password
+from oracle_server.players.accounts.passwords import hash_password
 from tests.support.duels import (
     CLASSIC,
     PASSWORD,
@@ -243,3 +244,7 @@ async def test_the_operators_reset_shuts_everybody_else_out_and_lifts_the_thrott
     assert not await is_signed_in(api, cookie)
     with pytest.raises(OperatorError, match="no player named 'Bees'"):
         await reset_password(api.database, "Bees")
+
+
+def test_a_password_is_costly_to_try():
+    assert hash_password(PASSWORD).startswith("$argon2id$v=19$m=19456,t=2,p=1$")
