@@ -20,6 +20,7 @@ from oracle_server.settings import Settings
 _FOR_SPEED = {"fsync": "off", "autovacuum": "off"}
 # Most tests connect five times, and checking a password takes longer than their queries.
 _ACCESS = "local reused all trust\nlocal all all scram-sha-256\n"
+_FIRST_USER_OID = 16_384
 
 # Ten times as quick as making a database and dropping it.
 _WIPE = """
@@ -111,6 +112,20 @@ class Cluster:
             yield self.url_of(name)
         finally:
             execute(self.url, f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _known_array_types():
+    """Each new connection would ask what `bigint[]` is, which takes a third of a short test."""
+    ask, answers = asyncpg.Connection._introspect_types, {}
+
+    async def ask_once(connection, oids, timeout):  # noqa: ASYNC109 - asyncpg's signature
+        if (key := frozenset(oids)) not in answers or max(oids) >= _FIRST_USER_OID:
+            answers[key] = await ask(connection, oids, timeout)
+        return answers[key]
+
+    with patch.object(asyncpg.Connection, "_introspect_types", ask_once):
+        yield
 
 
 @pytest.fixture(scope="session")

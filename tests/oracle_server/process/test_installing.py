@@ -8,6 +8,7 @@ import sys
 import sysconfig
 import tomllib
 import urllib.request
+from functools import partial
 from importlib.metadata import packages_distributions
 from itertools import product
 from pathlib import Path
@@ -133,18 +134,16 @@ def codes_of(entry, batch_uri):
     ]
 
 
-def test_the_wheel_is_whole_and_keeps_a_contest_through_kill_9(
-    built, start_server, tmp_path, monkeypatch
-):
+def test_the_wheel_is_whole_and_keeps_a_contest_through_kill_9(built, start_server, tmp_path):
     """It borrows the dependencies of the tests' own environment, but not the checkout."""
-    monkeypatch.setenv("NUMBA_OPT", "0")  # its kernels are compiled anew, and hardly run
     environment = tmp_path / "environment"
     output_of(sys.executable, "-m", "venv", "--without-pip", environment)
     pip = (sys.executable, "-m", "pip", "--python", environment)
     output_of(*pip, "install", "--no-deps", "--no-index", "--no-compile", built["wheel"], **OUTSIDE)
     (site_packages(environment) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
 
-    installation = Installation(environment, start_server)
+    # The bot compiles its kernels. The server needs none here, and would take ten seconds.
+    installation = Installation(environment, partial(start_server, NUMBA_DISABLE_JIT=1))
 
     installation.assert_is_whole()
     installation.assert_runs_a_contest()
