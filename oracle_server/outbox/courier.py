@@ -40,8 +40,8 @@ _CLAIM = """
 _PUT_OFF = "UPDATE outbox SET due_at = now() + $2::interval WHERE id = $1"
 
 
-class Delivery(NamedTuple):
-    """A message that has been claimed, with where it goes."""
+class Message(NamedTuple):
+    """One that has been claimed, with where it goes."""
 
     id: int
     address: str
@@ -56,8 +56,8 @@ class Delivery(NamedTuple):
     push_secret: bytes | None
 
 
-Send: TypeAlias = Callable[[Delivery], Awaitable[None]]
-"""Returns once the delivery is dealt with, or raises `Undelivered` to get it again later."""
+Send: TypeAlias = Callable[[Message], Awaitable[None]]
+"""Returns once the message is dealt with, or raises `Undelivered` to get it again later."""
 
 
 class Courier:
@@ -75,20 +75,20 @@ class Courier:
     async def _deliver_some(self) -> bool:
         """Returns whether there were any."""
         rows = await self._database.fetch(_CLAIM, self._channel, self._at_once)
-        await asyncio.gather(*(self._deliver(Delivery(*row)) for row in rows))
+        await asyncio.gather(*(self._deliver(Message(*row)) for row in rows))
         return bool(rows)
 
-    async def _deliver(self, delivery: Delivery) -> None:
+    async def _deliver(self, message: Message) -> None:
         try:
-            await self._send(delivery)
+            await self._send(message)
         except Undelivered as cause:
-            await self._put_off(delivery, cause)
+            await self._put_off(message, cause)
         else:
-            await self._database.execute("DELETE FROM outbox WHERE id = $1", delivery.id)
+            await self._database.execute("DELETE FROM outbox WHERE id = $1", message.id)
 
-    async def _put_off(self, delivery: Delivery, cause: Undelivered) -> None:
-        pause = min(_FIRST_PAUSE_SECONDS * 2 ** (delivery.tries - 1), _LONGEST_PAUSE_SECONDS)
+    async def _put_off(self, message: Message, cause: Undelivered) -> None:
+        pause = min(_FIRST_PAUSE_SECONDS * 2 ** (message.tries - 1), _LONGEST_PAUSE_SECONDS)
         log.warning(
             "Delivery (%s) failed; the next try is in %d s: %s", self._channel, pause, cause
         )
-        await self._database.execute(_PUT_OFF, delivery.id, timedelta(seconds=pause))
+        await self._database.execute(_PUT_OFF, message.id, timedelta(seconds=pause))

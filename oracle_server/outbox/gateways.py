@@ -8,7 +8,7 @@ from oracle_server.base.gateway import Gateway
 from oracle_server.database.pool import Database
 from oracle_server.database.throttles import Throttle, spend
 from oracle_server.outbox.addresses import recipient_key
-from oracle_server.outbox.courier import Delivery
+from oracle_server.outbox.courier import Message
 from oracle_server.outbox.letters import note_sent
 from oracle_server.settings import Settings
 
@@ -20,23 +20,23 @@ class GatewaySender:
         self._channel = channel
         self._gateway = Gateway(settings.gateway_urls[channel])
 
-    async def send(self, delivery: Delivery) -> None:
-        if await self._is_one_too_many(delivery):
+    async def send(self, message: Message) -> None:
+        if await self._is_one_too_many(message):
             return
-        body = delivery.body
-        if delivery.route and (site := self._settings.public_url):
-            body += f"\n{site}{delivery.route}"
+        body = message.body
+        if message.route and (site := self._settings.public_url):
+            body += f"\n{site}{message.route}"
             if self._channel == "email":
                 body += f"\n\nTo stop these messages: {site}/notices"
         # Not `to_thread`, or a stalled gateway would hold up the server's exit.
-        await in_thread(self._gateway.send, delivery.address, delivery.title, body)
-        if delivery.letter_id:
-            await note_sent(self._database, delivery.letter_id)
+        await in_thread(self._gateway.send, message.address, message.title, body)
+        if message.letter_id:
+            await note_sent(self._database, message.letter_id)
 
-    async def _is_one_too_many(self, delivery: Delivery) -> bool:
-        if delivery.tries > 1:  # it was counted the first time
+    async def _is_one_too_many(self, message: Message) -> bool:
+        if message.tries > 1:  # it was counted the first time
             return False
-        whose, limit = recipient_key(delivery.address), self._settings.notices_per_day
+        whose, limit = recipient_key(message.address), self._settings.notices_per_day
         try:
             await spend(self._database, [Throttle("notices", whose, limit, timedelta(days=1))])
         except Refusal:

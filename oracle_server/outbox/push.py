@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from yarl import URL
 
 from oracle_server.base.gateway import Undelivered
-from oracle_server.outbox.courier import Delivery
+from oracle_server.outbox.courier import Message
 from oracle_server.outbox.push_identity import PushIdentity
 
 _TIMEOUT = aiohttp.ClientTimeout(total=10)
@@ -25,18 +25,18 @@ def browser_key(point: bytes) -> EllipticCurvePublicKey:
     return EllipticCurvePublicKey.from_encoded_point(SECP256R1(), point)
 
 
-async def push(session: aiohttp.ClientSession, identity: PushIdentity, delivery: Delivery) -> None:
+async def push(session: aiohttp.ClientSession, identity: PushIdentity, message: Message) -> None:
     """Raises `SubscriptionGone` or `Undelivered`. Neither tells the address, which is a secret."""
-    url = URL(delivery.address, encoded=True)
+    url = URL(message.address, encoded=True)
     headers = {
         "Authorization": await identity.authorization_for(str(url.origin())),
         "Content-Encoding": "aes128gcm",
-        "TTL": str(int(delivery.time_left.total_seconds())),
+        "TTL": str(int(message.time_left.total_seconds())),
         # A phone that was off gets only the latest notice about each page.
-        "Topic": hashlib.sha256((delivery.route or "").encode()).hexdigest()[:32],
+        "Topic": hashlib.sha256((message.route or "").encode()).hexdigest()[:32],
         "Urgency": "high",  # a clock is running, and a dozing phone would put it off
     }
-    body = await asyncio.to_thread(_encrypted, delivery)
+    body = await asyncio.to_thread(_encrypted, message)
     try:
         async with session.post(
             url, data=body, headers=headers, allow_redirects=False, timeout=_TIMEOUT
@@ -52,12 +52,12 @@ async def push(session: aiohttp.ClientSession, identity: PushIdentity, delivery:
         raise Undelivered(f"{url.host} answered {status}, {reason!r}")
 
 
-def _encrypted(delivery: Delivery) -> bytes:
+def _encrypted(message: Message) -> bytes:
     """As in RFC 8291. Apprise is imported late, being slow to load."""
     from apprise.utils.pem import ApprisePEMController
 
-    assert delivery.push_key
-    assert delivery.push_secret
-    content = to_json({"title": delivery.title, "body": delivery.body, "route": delivery.route})
-    key = browser_key(delivery.push_key)
-    return ApprisePEMController(path="").encrypt_webpush(content, key, delivery.push_secret)
+    assert message.push_key
+    assert message.push_secret
+    content = to_json({"title": message.title, "body": message.body, "route": message.route})
+    key = browser_key(message.push_key)
+    return ApprisePEMController(path="").encrypt_webpush(content, key, message.push_secret)

@@ -7,7 +7,6 @@ from base64 import b64encode, urlsafe_b64encode
 from contextlib import suppress
 from typing import Annotated, Any, NamedTuple, TypeVar
 from urllib.parse import quote
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from cachetools import TTLCache
@@ -18,6 +17,7 @@ from joserfc.jws import JWSRegistry
 from pydantic import AfterValidator, BaseModel, ValidationError
 from yarl import URL
 
+from bots.client.connection import proxy_for
 from oracle_server.base.address_guard import is_safe_for_secrets
 from oracle_server.base.errors import Refusal
 from oracle_server.players.accounts.players import Identity
@@ -161,7 +161,7 @@ class Provider:
     ) -> Expected:
         try:
             async with self._session.request(
-                method, url, allow_redirects=False, proxy=_proxy_for(URL(url)), **options
+                method, url, allow_redirects=False, proxy=proxy_for(URL(url).origin()), **options
             ) as got:
                 body = await got.read()
             if got.status != 200:
@@ -191,11 +191,6 @@ def _refusal_for(url: str, status: int, body: bytes) -> Refusal:
         if told.error == "invalid_grant":  # the code is used up, or made up
             return stale_sign_in()
     return _unusable(url, f"it answered {status}, {body[:200]!r}")
-
-
-def _proxy_for(url: URL) -> str | None:
-    """Not by aiohttp's `trust_env`, which would also send the provider a password from ~/.netrc."""
-    return None if proxy_bypass(url.host or "") else getproxies().get(url.scheme)
 
 
 def _unusable(url: str, cause: str) -> Refusal:

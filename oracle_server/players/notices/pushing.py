@@ -14,7 +14,7 @@ from oracle_server.base.address_guard import (
 )
 from oracle_server.base.errors import Refusal
 from oracle_server.base.guarded_session import guarded_session
-from oracle_server.outbox.courier import Courier, Delivery
+from oracle_server.outbox.courier import Courier, Message
 from oracle_server.outbox.push import SubscriptionGone, push
 from oracle_server.outbox.push_identity import PushIdentity
 from oracle_server.players.notices.subscriptions import drop_dead
@@ -48,12 +48,12 @@ async def pushing(app: web.Application) -> AsyncIterator[None]:
     contact = site if site.startswith("https:") else None  # RFC 8292 takes no http address
     identity = app[PUSH_IDENTITY] = PushIdentity(database, contact)
 
-    async def send(delivery: Delivery) -> None:
+    async def send(message: Message) -> None:
         try:
-            await push(session, identity, delivery)
+            await push(session, identity, message)
         except SubscriptionGone:
-            assert delivery.subscription_id
-            await drop_dead(database, delivery.subscription_id, delivery.address)
+            assert message.subscription_id
+            await drop_dead(database, message.subscription_id, message.address)
 
     async with (
         guarded_session(settings.push_allow, "ORACLE_PUSH_ALLOW") as session,
