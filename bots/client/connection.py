@@ -108,10 +108,11 @@ class Connection:
         except (aiohttp.ClientSSLError, aiohttp.InvalidURL) as error:
             raise ContestError(f"cannot use {url.origin()}: {error}") from None
         except aiohttp.ClientProxyConnectionError as error:
-            raise Unavailable(
-                f"cannot reach the proxy {error.host}:{error.port}: {error.strerror}. To go "
-                f"around it, add {url.host} to NO_PROXY"
-            ) from None
+            fault = f"cannot reach the proxy {error.host}:{error.port}: {error.strerror}"
+            raise _proxy_failure(fault, url) from None
+        except aiohttp.ClientHttpProxyError as error:
+            fault = f"the proxy answered {error.status}: {error.message[:_MAX_REASON]}"
+            raise _proxy_failure(fault, url) from None
         except aiohttp.ClientConnectorError as error:
             raise Unavailable(f"cannot reach {url.origin()}: {error.strerror}") from None
         except (aiohttp.ClientError, TimeoutError) as error:
@@ -161,6 +162,10 @@ def http_url(text: str, base: URL | None = None) -> URL:
         if url.scheme in ("http", "https") and url.host:
             return url
     raise ContestError(f"{text!r} is not an address like http://localhost:9000/contest/ID")
+
+
+def _proxy_failure(fault: str, url: URL) -> Unavailable:
+    return Unavailable(f"{fault}. To go around it, add {url.host} to NO_PROXY")
 
 
 def _reason(response: aiohttp.ClientResponse, content: bytes) -> str:

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support.processes import BOT, output_of, run_command
+from tests.support.processes import BOT, complaint_of, output_of, run_command
 from tests.support.proxy import start_proxy
 
 IMPORT_ALL_WITHOUT_POSIX = """
@@ -53,3 +53,20 @@ async def test_a_proxy_is_used_unless_the_host_is_exempt(
     variables = {"HTTP_PROXY": proxy, "NO_PROXY": no_proxy, "ORACLE_BOT_STATE_DIR": tmp_path}
     assert "Solved 3 of 3" in await asyncio.to_thread(output_of, *command, **variables)
     assert ("/guesses" in passed) == is_used
+
+
+async def test_a_secure_address_is_tunnelled_through_its_own_proxy(tmp_path):
+    asked = []
+
+    async def refuse(reader, writer):
+        asked.append(await reader.readuntil(b"\r\n\r\n"))
+        writer.write(b"HTTP/1.1 403 Not from this room\r\nContent-Length: 0\r\n\r\n")
+        writer.close()
+
+    async with await asyncio.start_server(refuse, "127.0.0.1") as proxy:
+        address = "{}:{}".format(*proxy.sockets[0].getsockname())
+        command = [*BOT, "enter", f"https://{address}/contest/1", "--team", "A", "--patience", 1]
+        variables = {"https_proxy": address, "no_proxy": "", "ORACLE_BOT_STATE_DIR": tmp_path}
+        complaint = await asyncio.to_thread(complaint_of, *command, **variables)
+    assert asked[0].startswith(f"CONNECT {address} ".encode())
+    assert "the proxy answered 403: Not from this room. To go around it" in complaint
