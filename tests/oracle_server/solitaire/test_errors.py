@@ -152,3 +152,14 @@ async def test_failures_of_the_server_get_the_same_body(api, monkeypatch, failur
 
     monkeypatch.setattr(api.database, "fetchrow", fail)
     assert "private" not in (await refused(api, status, "GET", f"{GAMES}/{'A' * 22}"))["message"]
+
+
+@pytest.mark.parametrize(
+    ("body", "status"), [({"text": "AABB", "txet": "AABB"}, 201), ({"txet": "AABB"}, 400)]
+)
+async def test_a_misspelt_field_earns_a_warning_whether_or_not_the_guess_counts(api, body, status):
+    game = await new_game(api)
+
+    reply = await api.post(f"{GAMES}/{game['id']}/guesses", body, expect=status)
+
+    assert reply["warnings"] == ["txet is no field, and was ignored. Did you mean text?"]
