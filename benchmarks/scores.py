@@ -24,7 +24,12 @@ TIMED = {Board(6, 4): 1_000, Board(10, 6): 100}
 QUEUED = {Board(6, 4): 100, Board(10, 6): 5}
 BOT = "random-consistent"  # its games share the least work
 
-_QUEUE_AGAIN = "UPDATE games SET awaits_luck = $1 WHERE awaits_luck OR luck IS NOT NULL"
+# It locks the entries before their games, as the server does, or the two could deadlock.
+_QUEUE_AGAIN = """
+    UPDATE games SET awaits_luck = $1
+    WHERE entry_id = ANY(ARRAY(SELECT id FROM entries FOR UPDATE))
+      AND (awaits_luck OR luck IS NOT NULL)
+"""
 _WAITING = "SELECT count(*) FROM games WHERE awaits_luck AND solved"
 
 
