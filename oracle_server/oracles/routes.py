@@ -99,8 +99,7 @@ async def guess(request: web.Request) -> web.Response:
     except Refusal as fault:
         [refusal] = await engine.refuse([Malformed(game_id, fault)], kinds)
         raise refusal from None
-    if body.count(b":") > len(sent):  # so that a guess with no unknown field is parsed only once
-        warn_of_near_misses(request, body, wire.NewGuess)
+    warn_of_near_misses(request, body, wire.NewGuess)
     played = await engine.play_one(
         Guess(game_id, sent["submission"], sent.get("attempt")),
         kinds,

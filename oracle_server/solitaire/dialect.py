@@ -47,14 +47,11 @@ async def read_request(request: web.Request, model: type[Model]) -> Model:
     if media_type not in ("application/json", "") and not media_type.endswith("+json"):
         raise refusals.not_json()
     body = await read_body(request)
+    warn_of_near_misses(request, body, model)
     try:
-        sent = adapter_for(model).validate_json(body)
+        return adapter_for(model).validate_json(body)
     except ValidationError:
-        warn_of_near_misses(request, body, model)
         return _read_leniently(body, model)
-    if body.count(b":") > 1:  # so that a guess, which has one field, is parsed only once
-        warn_of_near_misses(request, body, model)
-    return sent
 
 
 def _read_leniently(body: bytes, model: type[Model]) -> Model:

@@ -163,3 +163,11 @@ async def test_a_misspelt_field_earns_a_warning_whether_or_not_the_guess_counts(
     reply = await api.post(f"{GAMES}/{game['id']}/guesses", body, expect=status)
 
     assert reply["warnings"] == ["txet is no field, and was ignored. Did you mean text?"]
+
+
+async def test_a_name_that_only_ends_like_a_field_earns_a_warning(api):
+    game = await new_game(api)
+
+    reply = await api.post(f"{GAMES}/{game['id']}/guesses", {'a"text': "AABB"}, expect=400)
+
+    assert reply["warnings"] == ['a"text is no field, and was ignored. Did you mean text?']
