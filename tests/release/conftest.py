@@ -20,6 +20,6 @@ class Pinned:
         return self.read("kept")
 
 
-@pytest.fixture(params=["28cfe03"])
+@pytest.fixture(params=["28cfe03", "a484610"])
 def release(request):
     return Pinned(Path(__file__).with_name(request.param))

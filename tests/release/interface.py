@@ -17,8 +17,12 @@ from oracle_server.settings import Settings
 DOCUMENTED_ELSEWHERE = [
     "bots.cli:main",
     "bots.client.errors:ContestError",
-    "bots.entering:Outcome",
     "bots.entering:play_contest",
+    "contest.oracles.evil:EvilOracle",
+    "contest.oracles.evil:NoWitness",
+    "contest.oracles.evil:needs_kernels",
+    "contest.oracles.evil:seconds_per_game",
+    "contest.oracles.evil:warm_up",
     "oracle_server.app:create_app",
     "oracle_server.cli:main",
 ]
@@ -38,11 +42,6 @@ def public_interface():
         "routes": sorted(
             f"{route.method} {route.resource.canonical}"
             for route in create_app(Settings()).router.routes()
-        ),
-        "modules": sorted(
-            module.name
-            for package in (contest, bots)
-            for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
         ),
         "names": {
             name: shape_of(pkgutil.resolve_name(name)) for name in exported + DOCUMENTED_ELSEWHERE

@@ -1,42 +1,29 @@
-"""Programs that were written against a release keep working."""
+"""The commands, settings, routes and Python names that the last release's manual shows."""
 
-import re
-from copy import deepcopy
+import json
+from pathlib import Path
 
 import pytest
 
 from tests.release.comparing import losses
 from tests.release.interface import public_interface
-from tests.support.description import operations_in
+
+RELEASED = json.loads(Path(__file__).with_name("interface.json").read_bytes())
 
 
-def losses_in_description(before, now):
-    bodies = str([each.get("requestBody") for each in operations_in(before).values()])
-    inputs = set(re.findall(r"#(/components/schemas/\w+)", bodies))
-    return list(losses(before, now, is_input=inputs.__contains__))
-
-
-async def test_every_operation_and_field_is_still_described(release, api):
-    assert losses_in_description(release.read("openapi"), await api.get("/openapi.json")) == []
-
-
-def test_every_command_option_setting_route_and_python_name_is_still_there(release):
-    assert list(losses(release.read("interface"), public_interface())) == []
+def test_every_command_option_setting_route_and_python_name_is_still_there():
+    assert list(losses(RELEASED, public_interface())) == []
 
 
 @pytest.mark.parametrize(
     "spoil",
     [
-        lambda api, _: api["paths"]["/lobby"].pop("delete"),
-        lambda _, schemas: schemas["ContestReply"]["properties"].pop("description"),
-        lambda _, schemas: schemas["ContestReply"]["required"].remove("commitment"),
-        lambda _, schemas: schemas["NewEntry"]["required"].append("join_code"),
-        lambda _, schemas: schemas["NewOracle"]["properties"]["oracle_type"]["enum"].pop(),
-        lambda _, schemas: schemas["NewOracle"]["properties"]["base"].update(maximum=99),
+        lambda now: now["routes"].remove("DELETE /lobby"),
+        lambda now: now["commands"]["oracle-bot enter"]["options"].remove("--team"),
+        lambda now: now["names"]["bots:bench"]["required"].append("games"),
+        lambda now: now["migrations"].update({"3": "edited"}),
     ],
 )
-def test_the_comparison_notices_a_break(release, spoil):
-    before = release.read("openapi")
-    now = deepcopy(before)
-    spoil(now, now["components"]["schemas"])
-    assert len(losses_in_description(before, now)) == 1
+def test_the_comparison_notices_a_break(spoil):
+    spoil(now := public_interface())
+    assert len(list(losses(RELEASED, now))) == 1

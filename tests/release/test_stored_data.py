@@ -3,11 +3,13 @@
 import asyncio
 import json
 import re
+from base64 import urlsafe_b64decode
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from itertools import product
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from bots import make_strategy
 from bots.entering import play_contest
@@ -17,7 +19,9 @@ from oracle_server.database.backup.load import load
 from oracle_server.database.backup.save import COPY_SETTINGS
 from oracle_server.database.migrate import MIGRATIONS, migrate, schema_version
 from tests.release.comparing import changes
+from tests.release.scenes import TERMS
 from tests.support.duels import Duellist
+from tests.support.hosting import Hosted
 from tests.support.organising import Organised, rows_of
 from tests.support.postgres import on_connection
 from tests.support.processes import SERVER, output_of
@@ -68,10 +72,12 @@ def test_every_saved_value_arrives_in_todays_schema(release, blank_database_url,
                 assert rows == sorted(saved.read().splitlines()), table.name
 
 
-def test_its_audit_record_is_sound(release):
-    record = release.folder / "audit.json"
-    commitment = release.read("audit")["commitment"]
-    assert output_of(*SERVER, "verify", record, "--commitment", commitment).startswith("Sound")
+def test_its_audit_records_are_sound(release):
+    records = list(release.folder.glob("audit*.json"))
+    assert records
+    for record in records:
+        commitment = release.read(record.stem)["commitment"]
+        assert output_of(*SERVER, "verify", record, "--commitment", commitment).startswith("Sound")
 
 
 @pytest.fixture
@@ -102,8 +108,8 @@ def comparable(reply, origin, later=timedelta()):
     return json.loads(_TIME.sub(moved, json.dumps(reply).replace(origin, "")))
 
 
-async def test_standings_teams_games_and_players_read_as_they_did(release, api, age):
-    found = []
+async def test_standings_teams_games_and_players_read_as_they_did(release, serve, mail, age):
+    api, found = await serve(email_gateway=release.kept.get("member_tokens") and mail.url), []
     for pinned in release.read("replies"):
         headers = {"Authorization": f"Bearer {pinned['token']}"} if pinned["token"] else {}
         now = json.dumps(await api.get(pinned["uri"], headers=headers))
@@ -199,17 +205,75 @@ async def test_the_teams_of_its_roster_are_graded_by_their_ids(release, api):
     ]
 
 
-async def test_a_bot_resumes_with_the_key_that_it_saved(release, api, tmp_path):
-    def key_file(contest):
-        identity = json.dumps([f"{contest}/entry", "wasps", "knuth", False])
-        return f"{sha256(identity.encode()).hexdigest()}.key"
+def key_file(contest, *identity):
+    return f"{sha256(json.dumps([f'{contest}/entry', *identity]).encode()).hexdigest()}.key"
 
+
+async def test_a_bot_resumes_with_the_key_that_it_saved(release, api, tmp_path):
     saved, contest = release.kept["entry_key"], release.kept["contests"]["frozen"]
-    assert key_file(contest) == saved["file"]
+    assert key_file(contest, "wasps", "knuth", False) == saved["file"]
     contest = contest.replace(release.kept["origin"], api.url)  # the name follows the address
-    (tmp_path / key_file(contest)).write_text(saved["text"])
+    (tmp_path / key_file(contest, "wasps", "knuth", False)).write_text(saved["text"])
     notices = []
 
     await play_contest(contest, "Wasps", "knuth", state_dir=tmp_path, on_notice=notices.append)
 
     assert "ranked entry was already played" in notices[0]
+
+
+since_a484610 = pytest.mark.parametrize("release", ["a484610"], indirect=True)
+
+
+@since_a484610
+async def test_a_bot_is_let_in_with_the_team_token_that_it_saved(release, api, tmp_path):
+    saved, contest = release.kept["team_token"], release.kept["contests"]["ladder"]
+    assert key_file(contest, "wasps") == saved["file"]
+    contest = contest.replace(release.kept["origin"], api.url)
+    (tmp_path / key_file(contest, "wasps")).write_text(saved["text"])
+    outcome = await play_contest(contest, "Wasps", "knuth", state_dir=tmp_path)
+    assert (outcome.training, outcome.tally.solved) == (False, 3)
+
+
+@since_a484610
+async def test_its_mailed_tokens_admit_and_its_bands_give_the_same_grades(release, api):
+    course = Organised(api, await api.get(release.kept["contests"]["course"]))
+    assert await course.grades() == release.kept["grades"]
+    entry = await course.enter(
+        None, "3", team_token=release.kept["member_tokens"]["two@school.example"]
+    )
+    assert (entry["team_name"], entry["training"]) == ("Pair", False)
+
+
+@since_a484610
+async def test_its_waiting_bot_is_played_and_its_final_has_the_same_record(
+    release, api, sandbox, age
+):
+    contests = release.kept["contests"]
+    queued = Hosted(api, await api.get(contests["queued"]))
+    await queued.judge_all(sandbox)
+    outcome = await queued.outcome({"self": release.kept["waiting_bot"]})
+    assert (outcome["state"], outcome["solved"]) == ("done", 3)
+
+    now = comparable(await api.get(contests["final"] + "/audit"), api.url)
+    assert list(changes(comparable(release.read("audit-of-a-final"), api.url, age), now)) == []
+
+
+@since_a484610
+async def test_its_browsers_are_pushed_to_with_the_keys_that_they_have(
+    release, serve, push_service
+):
+    api, kept = await serve(push_allow=f"127.0.0.1:{push_service.port}"), release.kept
+    key = ec.derive_private_key(int(kept["push"]["private_key"], 16), ec.SECP256R1())
+    device = push_service.new_device(key, urlsafe_b64decode(kept["push"]["auth"] + "=="))
+    moved = "UPDATE subscriptions SET address = $1 WHERE push_key IS NOT NULL"
+    await api.database.execute(moved, device.fields["endpoint"])
+
+    moths = {"Authorization": f"Bearer {kept['players']['Moths']}"}
+    await api.post("/challenges", TERMS | {"opponent": "Bees"}, headers=moths, expect=202)
+    [notices] = [
+        each["reply"]
+        for each in release.read("replies")
+        if each["uri"] == "/notices" and each["token"] == kept["players"]["Bees"]
+    ]
+    pushed = await device.next()
+    assert ("Moths" in pushed.text, pushed.sender) == (True, notices["push_key"])

@@ -24,11 +24,12 @@ def _encoded(data):
 class Device(Inbox):
     """One browser's subscription. `fields` is what it tells the server."""
 
-    def __init__(self, endpoint):
+    def __init__(self, endpoint, key, secret):
         super().__init__()
         self.status = 201
         self.calls = 0
-        self._key, self._secret = ec.generate_private_key(ec.SECP256R1()), secrets.token_bytes(16)
+        self._key = key or ec.generate_private_key(ec.SECP256R1())
+        self._secret = secret or secrets.token_bytes(16)
         point = self._key.public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
         self.keys = {"p256dh": _encoded(point), "auth": _encoded(self._secret)}
         self.fields = {"endpoint": endpoint, **self.keys}
@@ -41,9 +42,9 @@ class PushService:
     def __init__(self):
         self._devices = {}
 
-    def new_device(self):
+    def new_device(self, key=None, secret=None):
         name = secrets.token_urlsafe()
-        self._devices[name] = Device(f"{self.url}/send/{name}")
+        self._devices[name] = Device(f"{self.url}/send/{name}", key, secret)
         return self._devices[name]
 
     async def receive(self, request):
