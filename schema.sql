@@ -353,7 +353,7 @@ CREATE TABLE players (
     oidc_issuer   text,
     oidc_subject  text,
     is_house      boolean NOT NULL DEFAULT false,  -- one of the server's own bots
-    -- No new name may share one of these. Older names may, and get theirs at the next registration.
+    -- No new name may share one of these. Older names may, and get theirs as a server starts.
     look_keys     text[] COLLATE "C",
     CONSTRAINT one_player_per_identity UNIQUE (oidc_issuer, oidc_subject)
 );

@@ -47,7 +47,9 @@ def as_workbook(rows: list[list[str]]) -> bytes:
 
 
 def new_contest(server: Server) -> str:
-    return str(server.call("/newcontest", {"preset": "course", "organiser_token": TOKEN})["self"])
+    return str(
+        server.call("/newcontest", {"preset": "assignment", "organiser_token": TOKEN})["self"]
+    )
 
 
 async def time_post(session: aiohttp.ClientSession, uri: str, body: object) -> float:

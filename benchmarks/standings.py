@@ -1,6 +1,6 @@
 """What a huge contest's viewers cost everybody else: `python -m benchmarks.standings`.
 
-One viewer has the leaderboard open, one the projector, and one fetches the unpaged JSON every
+One viewer has the leaderboard open, one the projector, and one fetches the JSON every
 second. A team enters and plays every second, so the standings keep changing. An unrelated bot
 plays with and without the viewers in turns. In the first round they meet a server that has yet to
 read the contest.

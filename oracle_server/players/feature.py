@@ -14,6 +14,7 @@ from oracle_server.games.engine import ENGINE
 from oracle_server.players.accounts import account_routes, oidc_routes, sign_in_routes
 from oracle_server.players.accounts.oidc import Provider
 from oracle_server.players.accounts.passwords import PASSWORDS, Passwords
+from oracle_server.players.accounts.players import add_missing_look_keys
 from oracle_server.players.duels import challenge_routes, duel_routes, lobby_routes, player_routes
 from oracle_server.players.duels.house import House
 from oracle_server.players.duels.rulings import advance_overdue, advance_stalled
@@ -30,7 +31,8 @@ _PROVIDER_TIMEOUT = aiohttp.ClientTimeout(total=10)
 _POLL_SECONDS = 0.5
 
 
-async def _passwords(app: web.Application) -> AsyncIterator[None]:
+async def _accounts(app: web.Application) -> AsyncIterator[None]:
+    await add_missing_look_keys(app[DATABASE])
     with closing(Passwords()) as app[PASSWORDS]:
         yield
 
@@ -61,6 +63,6 @@ def _chores(settings: Settings) -> list[Chore]:
 
 FEATURE = Feature(
     [route for module in (*_ACCOUNTS, *_DUELS, notice_routes) for route in module.routes],
-    [_passwords, _provider, _clocks_and_house, pushing],
+    [_accounts, _provider, _clocks_and_house, pushing],
     _chores,
 )

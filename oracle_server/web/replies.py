@@ -1,8 +1,7 @@
 """What a client wants to be sent, replies in JSON, and replies that it may already have."""
 
-import asyncio
 import hashlib
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import IO
@@ -45,17 +44,13 @@ def download(body: bytes | IO[bytes], file_name: str, media_type: str) -> web.Re
 class Document:
     """A body that is made once and sent many times."""
 
-    body: bytes | Sequence[bytes]
-    """A large one comes in pieces, and is never copied as a whole."""
+    body: bytes
     headers: Mapping[str, str]
     etag: str = field(init=False)
 
     def __post_init__(self) -> None:
         # From the body alone, so that all servers agree on it.
-        digest = hashlib.sha256()
-        for piece in [self.body] if isinstance(self.body, bytes) else self.body:
-            digest.update(piece)
-        self.etag = digest.hexdigest()[:24]
+        self.etag = hashlib.sha256(self.body).hexdigest()[:24]
 
     def reply_to(self, request: web.Request) -> web.Response:
         headers = {
@@ -66,20 +61,7 @@ class Document:
         }
         if any(tag.value in (self.etag, "*") for tag in request.if_none_match or ()):
             return web.Response(status=304, headers=headers)
-        return reply_with(self.body, headers)
-
-
-def reply_with(body: bytes | Sequence[bytes], headers: Mapping[str, str]) -> web.Response:
-    if isinstance(body, bytes):
-        return web.Response(body=body, headers=headers)
-
-    async def pieces() -> AsyncIterator[bytes]:
-        for piece in body:
-            yield piece
-            await asyncio.sleep(0)  # writing to a fast client would never let others in
-
-    length = str(sum(map(len, body)))
-    return web.Response(body=pieces(), headers={**headers, "Content-Length": length})
+        return web.Response(body=self.body, headers=headers)
 
 
 def wants_page(request: web.Request) -> bool:

@@ -94,7 +94,7 @@ DECISIONS = [
     D("POST /play/{game}/delete", HOLDER, None, 303, at={"game": "spare_solitaire"}),
 
     D("GET /", ANYBODY, 200, 200, sends={"page": 1}),
-    D("GET /newcontest", ANYBODY, None, 200, sends={"preset": "course"}),
+    D("GET /newcontest", ANYBODY, None, 200, sends={"preset": "assignment"}),
     D("POST /newcontest", CREATOR, 303, None),
     D("POST /newcontest/form", KNOWER, None, 303,
       sends={**NEW_CONTEST, **TIMES, "max_guesses": 9, "creation_token": "{creation_token}"}),

@@ -22,7 +22,7 @@ from tests.release.comparing import changes
 from tests.release.scenes import TERMS
 from tests.support.duels import Duellist
 from tests.support.hosting import Hosted
-from tests.support.organising import Organised, rows_of
+from tests.support.organising import Organised, rows_of, verify
 from tests.support.postgres import on_connection
 from tests.support.processes import SERVER, output_of
 from tests.support.server import counts
@@ -126,7 +126,8 @@ async def test_standings_teams_games_and_players_read_as_they_did(release, serve
 
 async def test_a_revealed_contest_has_the_record_that_it_had(release, api, age):
     now = await api.get(release.kept["contests"]["revealed"] + "/audit")
-    before = comparable(release.read("audit"), api.url, age)
+    before = comparable(release.read("audit"), api.url, age) | {"format": "mastermind-audit/2"}
+    verify(now)
     assert list(changes(before, comparable(now, api.url))) == []
 
 

@@ -6,28 +6,19 @@ import re
 import sys
 from pathlib import Path
 
-from tests.support.programs import program
-
 
 class Terminal:
-    """An empty folder, and a PATH with nothing but what one starter is said to need."""
+    """An empty folder, and a PATH with nothing but Python."""
 
-    def __init__(self, folder, interpreter):
-        self.folder, self.interpreter = folder, interpreter
+    def __init__(self, folder):
+        self.folder = folder
         (folder / "bin").mkdir()
-        self.install(interpreter)
-        if interpreter == "sh":
-            self.install("curl")
-
-    def install(self, name):
         # Linked from outside its virtual environment, Python has none of our packages.
-        target = Path(sys.executable).resolve() if name == "python3" else program(name)
-        (self.folder / "bin" / name).symlink_to(target)
+        (folder / "bin/python3").symlink_to(Path(sys.executable).resolve())
 
-    async def command_on_page(self, api, contest, part=None):
+    async def command_on_page(self, api, contest, ending="py"):
         page = await api.page(contest["self"])
-        part = part or f"starter-{self.interpreter}"
-        pattern = f'id="{part}".*?<code>(.*?)</code>'
+        pattern = f'id="starter-{ending}".*?<code>(.*?)</code>'
         return html.unescape(re.sub("<.*?>", "", re.search(pattern, page, re.DOTALL)[1]))
 
     async def run(self, command, **variables):

@@ -8,7 +8,7 @@ from contest.competition.audit.entries import check_entries, named
 from contest.competition.audit.factories import check_factories, counts, has_lied, plan_of
 from contest.competition.audit.games import check_game, turns_of
 from contest.competition.audit.record import (
-    FORMAT_WITH_RULES,
+    FORMAT,
     EntryRecord,
     Fault,
     GameRecord,
@@ -77,15 +77,16 @@ def result_record(
 
 
 def _check_rules(head: Head) -> None:
-    if ("rules" in head) != (head["format"] == FORMAT_WITH_RULES):
-        raise Fault(f"A record has rules exactly if its format is {FORMAT_WITH_RULES}.")
+    if ("rules" in head) != (head["format"] == FORMAT):
+        raise Fault(f"A record has rules exactly if its format is {FORMAT}.")
     rules = rules_of(head)
     if rules["scoring"] == "skill" and rules["score_method"] != METHOD:
         raise Fault(
             f"It is scored by the method {rules['score_method']!r}, and this release knows only "
             f"{METHOD!r}. Upgrade oracle-server."
         )
-    if "rules" in head and head["codes"] != "private":
+    chosen = rules["scoring"], rules["ranked_entry"], rules.get("play", "remote")
+    if chosen != ("guesses", "first", "remote") and head["codes"] != "private":
         raise Fault("Under these rules the codes should be private.")
 
 

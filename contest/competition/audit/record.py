@@ -10,10 +10,9 @@ from contest.competition.plan import CodeSharing
 from contest.competition.results import Scoring
 from contest.oracles.interface import OracleType
 
-FORMAT: Literal["mastermind-audit/1"] = "mastermind-audit/1"
-
-FORMAT_WITH_RULES: Literal["mastermind-audit/2"] = "mastermind-audit/2"
-"""For `skill`, `latest` or `hosted`, which a verifier of the first format would misjudge."""
+FORMAT: Literal["mastermind-audit/2"] = "mastermind-audit/2"
+FORMAT_WITHOUT_RULES = "mastermind-audit/1"
+"""It is only read. Its contests are all classic."""
 
 
 class Fault(Exception):
@@ -116,7 +115,7 @@ class Head(TypedDict):
 
     format: Literal["mastermind-audit/1", "mastermind-audit/2"]
     rules: NotRequired[RulesRecord]
-    """Only in the second format."""
+    """Missing only in the first format."""
     title: str
     commitment: str
     secret: str

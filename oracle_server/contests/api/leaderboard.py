@@ -1,8 +1,7 @@
 """The leaderboard in JSON. A row is rendered once, however many standings it outlasts."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Iterable, Sequence
 
 from aiohttp import web
 from pydantic_core import to_json
@@ -30,15 +29,9 @@ from oracle_server.contests.standings.model import (
 )
 from oracle_server.contests.standings.scoreboard import reading_for
 from oracle_server.web.declarations import Reply
-from oracle_server.web.links import Links, links_for, links_within
-from oracle_server.web.replies import JSON_HEADERS, PRIVATE, Document, reply_with
+from oracle_server.web.links import Links
+from oracle_server.web.replies import JSON_HEADERS, PRIVATE, Document
 from oracle_server.web.routes import Routes
-
-_ROWS_AT_ONCE = 500
-_WHOLE_BYTES = 2**20
-
-_Rows: TypeAlias = tuple[Sequence[Standing], list[bytes]]
-"""Some rows, and the JSON of each."""
 
 routes = Routes(CONTESTS)
 
@@ -55,19 +48,17 @@ routes = Routes(CONTESTS)
     Reply(304, "The public standings have not changed."),
 )
 async def show_leaderboard(
-    request: web.Request, caller: Organiser | None, query: LeaderboardQuery
+    request: web.Request, links: Links, caller: Organiser | None, query: LeaderboardQuery
 ) -> web.Response:
     """Read the standings.
 
     A page has that part of `ranked`, and the same part of `training`.
     """
     reading = await reading_for(request)
-    links = links_for(request) if query.is_paged else links_within(request.app)
-    if caller:
-        pieces = await _rendered(reading.true, query, links, findings_from=request.app)
-        return reply_with(pieces, JSON_HEADERS | PRIVATE)
-    rendering = _in_public(reading.public, query, links)
-    return (await asyncio.shield(rendering)).reply_to(request)
+    if not caller:
+        return (await asyncio.shield(_in_public(reading.public, query, links))).reply_to(request)
+    body = await _rendered(reading.true, query, links, findings_from=request.app)
+    return web.Response(body=body, headers=JSON_HEADERS | PRIVATE)
 
 
 @shared_by_viewers
@@ -75,8 +66,7 @@ def _in_public(
     standings: Standings, query: LeaderboardQuery, links: Links
 ) -> asyncio.Task[Document]:
     async def make() -> Document:
-        pieces = await _rendered(standings, query, links)
-        return await asyncio.to_thread(Document, pieces, JSON_HEADERS)
+        return Document(await _rendered(standings, query, links), JSON_HEADERS)
 
     return asyncio.create_task(make())
 
@@ -86,44 +76,33 @@ async def _rendered(
     query: LeaderboardQuery,
     links: Links,
     findings_from: web.Application | None = None,
-) -> bytes | list[bytes]:
-    """In pieces if it is long: the whole may be many megabytes."""
+) -> bytes:
     contest, pace = standings.contest, Pace()
     places, training = _wanted(standings, query.team)
-    frame = dict(frame_of(standings, len(places), len(training)))
-    if query.is_paged:
-        route = query.next_route(f"{contest.route}/leaderboard", max(len(places), len(training)))
-        frame["next"] = route and links.uri(route)
+    rows = max(len(places), len(training))
+    part, route = query.part_of(f"{contest.route}/leaderboard", rows, teams=len(places))
+    frame = to_json(frame_of(standings, len(places), len(training), route and links.uri(route)))
     if findings_from:
-        frame["luck_note"] = scope_note(contest)
+        frame = _merged(frame, to_json({"luck_note": scope_note(contest)}))
 
-    async def table(count: int, rows_at: Callable[[slice], _Rows]) -> None:
-        shown = query.places_among(count)
-        for start in shown[::_ROWS_AT_ONCE]:
+    async def table(rows: Iterable[tuple[Standing, object]]) -> bytes:
+        """Each row comes with the fields that are not kept in its JSON."""
+        entries, texts = [], []
+        for row, more in rows:
             async with pace.step():
-                rows, texts = rows_at(slice(start, min(start + _ROWS_AT_ONCE, shown.stop)))
-                if findings_from:
-                    entries = [row.entry for row in rows]
-                    findings = await findings_on(findings_from, contest, entries)
-                    texts = list(map(_merged, texts, map(to_json, findings.values())))
-                pieces.append(b",".join([b"", *texts] if start > shown.start else texts))
+                entries.append(row.entry)
+                texts.append(_merged(_as_json(row), to_json(more)))
+        if findings_from:
+            findings = await findings_on(findings_from, contest, entries)
+            texts = list(map(_merged, texts, map(to_json, findings.values())))
+        return b",".join(texts)
 
-    def ranked_at(part: slice) -> _Rows:
-        found = list(placings(standings, standings.ranked, places[part]))
-        texts = [
-            _merged(_as_json(each.standing), to_json(place_of(each, standings))) for each in found
-        ]
-        return [each.standing for each in found], texts
-
-    def training_at(part: slice) -> _Rows:
-        return training[part], [row.as_json or _as_json(row) for row in training[part]]
-
-    pieces = [to_json(frame).removesuffix(b"}") + b',"ranked":[']
-    await table(len(places), ranked_at)
-    pieces.append(b'],"training":[')
-    await table(len(training), training_at)
-    pieces.append(b"]}")
-    return pieces if sum(map(len, pieces)) > _WHOLE_BYTES else b"".join(pieces)
+    placed = placings(standings, standings.ranked, places[part])
+    tables = b'{"ranked":[%b],"training":[%b]}' % (
+        await table((each.standing, place_of(each, standings)) for each in placed),
+        await table((row, {"practice": row.entry.kind == "practice"}) for row in training[part]),
+    )
+    return _merged(frame, tables)
 
 
 def _wanted(
@@ -147,9 +126,7 @@ def _teams_by_name(standings: Standings) -> dict[str, TeamRecord]:
 def _as_json(row: Standing) -> bytes:
     """All that does not depend on its rank."""
     if row.as_json is None:
-        kind = row.entry.kind
-        practice = {} if kind == "ranked" else {"practice": kind == "practice"}
-        row.as_json = to_json({**row_of(row), **practice})
+        row.as_json = to_json(row_of(row))
     return row.as_json
 
 

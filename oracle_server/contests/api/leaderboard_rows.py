@@ -135,8 +135,8 @@ class LeaderboardFrame(TypedDict):
     ranked_total: int
     """How many rows there are on all pages."""
     training_total: int
-    next: NotRequired[str | None]
-    """The URI of the next page, if a page was asked for."""
+    next: str | None
+    """The URI of the next page."""
 
 
 class LeaderboardReply(LeaderboardFrame):
@@ -161,7 +161,9 @@ class TrueLeaderboardReply(LeaderboardFrame):
     """What the luck test leaves out."""
 
 
-def frame_of(standings: Standings, ranked_total: int, training_total: int) -> LeaderboardFrame:
+def frame_of(
+    standings: Standings, ranked_total: int, training_total: int, next_page: str | None
+) -> LeaderboardFrame:
     """All but the rows."""
     frame = LeaderboardFrame(
         state=standings.contest.state,
@@ -178,6 +180,7 @@ def frame_of(standings: Standings, ranked_total: int, training_total: int) -> Le
         ],
         ranked_total=ranked_total,
         training_total=training_total,
+        next=next_page,
     )
     if standings.contest.ranked_entry == "latest":
         frame["progress"] = list(map(_progress_line, courses_of(standings)))

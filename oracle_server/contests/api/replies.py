@@ -145,8 +145,8 @@ class FinishedGamesReply(TypedDict):
 class TeamsReply(TypedDict):
     teams: list[TeamStatus]
     turned_away: list[TurnedAway]
-    next: NotRequired[str | None]
-    """The URI of the next page, if a page was asked for."""
+    next: str | None
+    """The URI of the next page."""
 
 
 class TicketsReply(Reading):

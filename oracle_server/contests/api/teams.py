@@ -70,15 +70,12 @@ async def list_teams(
     contest = caller.contest
     standings = (await request.app[SCOREBOARDS].fresh(contest.id)).true
     all_teams = await teams_in_order(request.app, standings)
-    shown = [all_teams[place] for place in query.places_among(len(all_teams))]
-    reply = TeamsReply(
-        teams=await team_statuses(request.app, standings, shown),
+    part, route = query.part_of(f"{contest.route}/teams", len(all_teams), teams=len(all_teams))
+    return TeamsReply(
+        teams=await team_statuses(request.app, standings, all_teams[part]),
         turned_away=await request.app[REFUSAL_LOG].turned_away(contest.id),
+        next=route and links.uri(route),
     )
-    if query.is_paged:
-        route = query.next_route(f"{contest.route}/teams", len(all_teams))
-        reply["next"] = route and links.uri(route)
-    return reply
 
 
 @routes.api(
@@ -163,20 +160,18 @@ async def list_finished_games(
 ) -> FinishedGamesReply:
     """Read an entry's finished games.
 
-    Before the reveal, only if its codes are its own. The reply is always paged.
+    Before the reveal, only if its codes are its own. A page has 100 unless you say otherwise.
     """
     contest, database = caller.contest, request.app[DATABASE]
     entry = await entries.entry_for_organiser(database, contest, entry_id)
     games = await read_progress(database, entry.id)
-    paged = query.model_copy(update={"page": query.page or 1})
-    on_page = (games[place] for place in paged.places_among(len(games)))
-    finished = list(filter(contest.has_finished, on_page))
-    route = paged.next_route(f"{contest.route}/entries/{entry.id}/games", len(games))
+    part, route = query.part_of(f"{contest.route}/entries/{entry.id}/games", len(games))
+    finished = list(filter(contest.has_finished, games[part]))
     return FinishedGamesReply(
         games=[
             finished_game_reply(game)
-            async for part in read_played_games(database, finished)
-            for game in part
+            async for some in read_played_games(database, finished)
+            for game in some
         ],
         next=route and links.uri(route),
     )

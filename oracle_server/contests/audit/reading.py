@@ -11,7 +11,13 @@ import ijson
 from pydantic import TypeAdapter, ValidationError
 
 from contest.competition.audit.auditor import audit
-from contest.competition.audit.record import FORMAT, FORMAT_WITH_RULES, Fault, GameRecord, Summary
+from contest.competition.audit.record import (
+    FORMAT,
+    FORMAT_WITHOUT_RULES,
+    Fault,
+    GameRecord,
+    Summary,
+)
 from oracle_server.base.text import encoding_of
 
 Part = TypeVar("Part")
@@ -72,7 +78,7 @@ def _read_summary(text: _AsUtf8) -> Summary:
         fields = _without_games(ijson.basic_parse(text, use_float=True))
     if isinstance(fields, dict) and "error" in fields and "message" in fields:
         raise Fault(f"This is a server's refusal, not a record: {fields['message']!r}")
-    if not isinstance(fields, dict) or fields.get("format") not in (FORMAT, FORMAT_WITH_RULES):
+    if not isinstance(fields, dict) or fields.get("format") not in (FORMAT, FORMAT_WITHOUT_RULES):
         raise Fault(f'This is not an audit record: it lacks "format": "{FORMAT}".')
     if fields.get("games") != []:
         raise Fault("The record is damaged: it has no list of games.")

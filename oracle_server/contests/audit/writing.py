@@ -102,7 +102,6 @@ def _check_revealed(contest: Contest) -> None:
 
 async def _head(standings: Standings, acts: list[LoggedAct]) -> record.Head:
     contest = standings.contest
-    has_rules = (contest.scoring, contest.ranked_entry) != ("guesses", "first") or contest.is_hosted
     replaced = (
         row
         for team in standings.teams.values()
@@ -119,8 +118,14 @@ async def _head(standings: Standings, acts: list[LoggedAct]) -> record.Head:
     for team in standings.teams.values():
         async with pace.step():
             entries += map(_entry, team.entries)
-    head = record.Head(
-        format=record.FORMAT_WITH_RULES if has_rules else record.FORMAT,
+    return record.Head(
+        format=record.FORMAT,
+        rules=record.RulesRecord(
+            scoring=contest.scoring,
+            score_method=contest.score_method,
+            ranked_entry=contest.ranked_entry,
+            play=contest.play,
+        ),
         title=contest.title,
         commitment=contest.dealer.commitment,
         secret=contest.secret.hex(),
@@ -139,14 +144,6 @@ async def _head(standings: Standings, acts: list[LoggedAct]) -> record.Head:
         entries=sorted(entries, key=lambda entry: entry["entry"]),
         standings=rows,
     )
-    if has_rules:
-        head["rules"] = record.RulesRecord(
-            scoring=contest.scoring,
-            score_method=contest.score_method,
-            ranked_entry=contest.ranked_entry,
-            play=contest.play,
-        )
-    return head
 
 
 def _add_factories(head: record.Head, league: League, proofs: Mapping[int, Proof]) -> None:

@@ -35,7 +35,11 @@ _NOT_AS_TYPED = {
 _AS_TYPED = NewContest.model_fields.keys() - _NOT_AS_TYPED
 _OF_A_BOARD = [prefix + name for name in NewBoard.model_fields for prefix in ("", SHOWN)]
 _ALSO_TYPED = ("join_code", "oraclefactories", "creation_token")
-_UNLESS_PRESET = {"scoring": "guesses", "ranked_entry": "first", "play": "remote"}
+_CLASSIC = {"base": 6, "length": 4, "games": 300, "preset": "classic"} | {
+    name: NewContest.model_fields[name].default
+    for name in ("codes", "scoring", "ranked_entry", "play", "admission")
+}
+"""The form's one choice that is no preset: the protocol's default contest."""
 
 routes = Routes()
 
@@ -79,9 +83,9 @@ def _form_page(request: web.Request, form: Form, message: str = "") -> web.Respo
 
 
 def _preset_fields(preset: str, **times: str) -> Form:
-    if preset not in PRESETS:
-        raise Refusal(400, "invalid_field", f"preset should be one of {', '.join(PRESETS)}.")
-    fields: dict[str, Any] = {**_UNLESS_PRESET, **with_preset({"preset": preset, **times})}
+    if preset not in (names := [*PRESETS, "classic"]):
+        raise Refusal(400, "invalid_field", f"preset should be one of {', '.join(names)}.")
+    fields: dict[str, Any] = _CLASSIC | with_preset({"preset": preset, **times})
     boards = fields.pop("boards", None) or [{n: fields[n] for n in ("base", "length", "games")}]
     form = _with_boards({name: str(value) for name, value in fields.items()}, boards)
     return {**form, **{SHOWN + name: text for name, text in form.items()}, "listed": "on"}

@@ -8,31 +8,29 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import TypeAdapter, ValidationError
 
-from contest.competition.plan import CodeSharing
 from contest.game.board import Board
 from oracle_server.contests.core.model import Admission
 from oracle_server.web.fields import Time
 
-PresetName: TypeAlias = Literal["jam", "assignment", "ladder", "hackathon", "course", "open"]
+PresetName: TypeAlias = Literal["jam", "assignment", "ladder"]
 
 _TIME: TypeAdapter[datetime] = TypeAdapter(Time)
 _UNMISTAKABLE = "ACDEFHJKMNPRTUVWXY3479"  # a join code is read off a slide
 
-_NEED_PRIVATE_CODES = {"scoring": "skill", "ranked_entry": "latest", "play": "hosted"}
 _FOR_OTHER_BOARDS = ("boards", "base", "length", "oraclefactories")
 _FOR_EACH_BOARD = ("games", "oracle_type", "max_guesses")
 
 
 class Preset(NamedTuple):
+    """It is scored by skill, and a team's latest entry counts."""
+
     label: str
     summary: str
     games: Mapping[Board, int]
     admission: Admission
-    codes: CodeSharing = "private"
+    entry_interval: timedelta
     lasts: timedelta | None = None
     frozen_for: timedelta = timedelta()
-    entry_interval: timedelta | None = None
-    """With one, the contest is scored by skill and the latest entry counts."""
 
 
 _CLASSIC = Board(6, 4)
@@ -65,28 +63,6 @@ PRESETS: dict[PresetName, Preset] = {
         admission="open",
         entry_interval=timedelta(hours=1),
     ),
-    "hackathon": Preset(
-        "Hackathon",
-        "Three hours, a join code, the same codes for all. The last half hour is frozen.",
-        {_CLASSIC: 300},
-        admission="join_code",
-        codes="shared",
-        lasts=timedelta(hours=3),
-        frozen_for=timedelta(minutes=30),
-    ),
-    "course": Preset(
-        "Graded course",
-        "Two weeks, a roster, private codes. You can grant more time until you reveal it.",
-        {_CLASSIC: 1_000},
-        admission="roster",
-        lasts=timedelta(weeks=2),
-    ),
-    "open": Preset(
-        "Open contest",
-        "No end, and anybody may enter. Each entry gets codes of its own.",
-        {_CLASSIC: 1_000},
-        admission="open",
-    ),
 }
 
 
@@ -95,14 +71,14 @@ def with_preset(given: dict[str, object]) -> dict[str, object]:
     preset = next((p for name, p in PRESETS.items() if name == given.get("preset")), None)
     if preset is None:
         return given
-    defaults = _rules(preset, given)
+    defaults: dict[str, object] = {"codes": "private", "scoring": "skill", "ranked_entry": "latest"}
+    if given.get("ranked_entry") != "first":
+        defaults["entry_interval_seconds"] = int(preset.entry_interval.total_seconds())
     if len(preset.games) > 1 and all(given.get(name) is None for name in _FOR_OTHER_BOARDS):
         given = _with_boards(preset, given)
     elif given.get("boards") is None:
         defaults |= {"base": _CLASSIC.base, "length": _CLASSIC.length}
-        if given.get("oraclefactories"):
-            defaults["codes"] = "private"
-        elif given.get("codes") != "all":
+        if not given.get("oraclefactories") and given.get("codes") != "all":
             defaults["games"] = preset.games[_CLASSIC]
     if not given.get("join_code"):
         defaults["admission"] = preset.admission
@@ -115,17 +91,6 @@ def with_preset(given: dict[str, object]) -> dict[str, object]:
 
 def new_join_code() -> str:
     return "".join(secrets.choice(_UNMISTAKABLE) for _ in range(8))
-
-
-def _rules(preset: Preset, given: dict[str, object]) -> dict[str, object]:
-    rules: dict[str, object] = {"codes": preset.codes}
-    if any(given.get(name) == value for name, value in _NEED_PRIVATE_CODES.items()):
-        rules["codes"] = "private"
-    if preset.entry_interval is not None:
-        rules |= {"scoring": "skill", "ranked_entry": "latest"}
-        if given.get("ranked_entry") != "first":
-            rules["entry_interval_seconds"] = int(preset.entry_interval.total_seconds())
-    return rules
 
 
 def _with_boards(preset: Preset, given: dict[str, object]) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """What the query strings and paths of a contest's routes may hold."""
 
 from functools import partial
+from math import ceil
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -17,6 +18,8 @@ from oracle_server.web.fields import (
 )
 from oracle_server.web.forms import as_number
 
+MAX_PER_PAGE = 1_000
+
 
 class ContestsQuery(RequestModel):
     page: PageNumber = 1
@@ -27,24 +30,20 @@ class PageQuery(RequestModel):
     model_config = ConfigDict(frozen=True)  # so that a rendering can be kept under it
 
     page: PageNumber | None = None
-    """Without this or `per_page`, the reply has every row."""
-    per_page: Annotated[int, Whole(1, 1_000), BeforeValidator(as_number)] | None = None
+    """Without this or `per_page`, the reply is the first page, and has every ranked team."""
+    per_page: Annotated[int, Whole(1, MAX_PER_PAGE), BeforeValidator(as_number)] | None = None
     """By default 100."""
 
-    @property
-    def is_paged(self) -> bool:
-        return bool(self.page or self.per_page)
-
-    def places_among(self, rows: int) -> range:
-        """Those of the page, from 0."""
-        size, number = self.per_page or 100, self.page or 1
-        return range(rows)[(number - 1) * size : number * size] if self.is_paged else range(rows)
-
-    def next_route(self, route: str, rows: int) -> str | None:
-        if not (places := self.places_among(rows)) or places.stop == rows:
-            return None
-        query = self.model_dump(exclude_none=True) | {"page": (self.page or 1) + 1}
-        return f"{route}?{urlencode(query)}"
+    def part_of(
+        self, route: str, rows: int, *, teams: int | None = None
+    ) -> tuple[slice, str | None]:
+        """This page of so many rows, and the route of the next. `teams` must fit on the first."""
+        size, first, count = self.per_page or 100, (self.page or 1) - 1, 1
+        if teams is not None and not (self.page or self.per_page):
+            size, count = MAX_PER_PAGE, ceil(teams / MAX_PER_PAGE) or 1
+        query = self.model_dump(exclude_none=True) | {"page": first + count + 1, "per_page": size}
+        part = slice(first * size, (first + count) * size)
+        return part, f"{route}?{urlencode(query)}" if part.stop < rows else None
 
 
 class LeaderboardQuery(PageQuery):

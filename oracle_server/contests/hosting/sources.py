@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from typing_extensions import TypedDict
 
-from oracle_server.contests.core.starters import PROGRAMS
+from oracle_server.contests.core.starters import STARTERS
 from oracle_server.contests.hosting.handing_in import plain_name
 from oracle_server.contests.hosting.source import unpack
 from oracle_server.contests.hosting.submissions import (
@@ -105,4 +105,4 @@ def _index(submissions: Sequence[Submission]) -> bytes:
 
 @cache
 def starter_likenesses() -> frozenset[str]:
-    return frozenset(unpack(each.name, each.text.encode()).likeness for each in PROGRAMS)
+    return frozenset(unpack(each.name, each.text.encode()).likeness for each in STARTERS.values())

@@ -6,6 +6,7 @@ from aiohttp import web
 from markupsafe import Markup
 
 from contest.competition.league import LEAGUE_RULE
+from oracle_server.contests.core import starters
 from oracle_server.contests.core.access import ORGANISER_UNTIL_REVEALED, OWN_CONTESTS
 from oracle_server.contests.core.contests import (
     ContestInPath,
@@ -16,7 +17,6 @@ from oracle_server.contests.core.contests import (
 )
 from oracle_server.contests.core.factories import read_dossiers
 from oracle_server.contests.core.queries import ContestsQuery
-from oracle_server.contests.core.starters import PROGRAMS, STARTERS
 from oracle_server.contests.pages.hand_in import form_context
 from oracle_server.contests.pages.progress_chart import draw_progress
 from oracle_server.contests.pages.race_chart import draw_race
@@ -124,7 +124,7 @@ async def _page_with_a_form(
 def _page(standings: Standings, links: Links, view: View) -> Document:
     live = _live_part(standings, links._replace(origin=""), view)
     html = render_standings(
-        "contest.html", standings, links, live=live, view=view, starters=STARTERS, programs=PROGRAMS
+        "contest.html", standings, links, live=live, view=view, starters=starters
     )
     return Document(html.encode(), PAGE_HEADERS)
 

@@ -12,7 +12,7 @@ from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import new_token
 from oracle_server.contests.core.contests import ContestInPath
 from oracle_server.contests.core.model import Contest
-from oracle_server.contests.core.starters import PROGRAMS
+from oracle_server.contests.core.starters import STARTERS
 from oracle_server.contests.core.teams import team_with_token
 from oracle_server.contests.hosting import handing_in
 from oracle_server.contests.hosting.judges import judges_of
@@ -89,7 +89,7 @@ async def _check_is_no_slip(
     request: web.Request, contest: Contest, token: str, upload: File
 ) -> None:
     """Every editor begins with a starter, so one click could replace a good bot by that."""
-    if not any(upload.content == each.text.encode() for each in PROGRAMS):
+    if not any(upload.content == each.text.encode() for each in STARTERS.values()):
         return
     team = await team_with_token(request.app[DATABASE], contest.id, token)
     bots = await submissions_of_team(request.app[DATABASE], team.id) if team else []
@@ -139,7 +139,7 @@ async def _editors(request: web.Request, names: list[str], own: Submission | Non
     opened = sent.get("language") if sent else opened
     editors = []
     for name in names:
-        [starter] = [each for each in PROGRAMS if each.name == LANGUAGES[name].main_file]
+        starter = STARTERS[LANGUAGES[name].main_file]
         text = sent.get(f"code_{name}") or texts.get(name) or starter.text
         editors.append(Editor(name, LANGUAGES[name], text, starter.function, name == opened))
     return editors

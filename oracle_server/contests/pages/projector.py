@@ -14,7 +14,7 @@ from oracle_server.contests.standings.scoreboard import SCOREBOARDS, reading_for
 from oracle_server.web.declarations import ANYBODY
 from oracle_server.web.links import Links, links_within
 from oracle_server.web.pages import PAGE_HEADERS
-from oracle_server.web.replies import PRIVATE, Document, reply_with
+from oracle_server.web.replies import PRIVATE, Document
 from oracle_server.web.routes import Routes
 from oracle_server.web.streams import STREAMS, event
 
@@ -46,7 +46,7 @@ async def show_rows(request: web.Request, caller: Organiser | None) -> web.Respo
         reading = await request.app[SCOREBOARDS].settled(reading.true.contest.id)
     rows = _all_rows(reading.true if caller else reading.public, links_within(request.app))
     if caller:
-        return reply_with(rows.body, {**rows.headers, **PRIVATE})
+        return web.Response(body=rows.body, headers={**rows.headers, **PRIVATE})
     return rows.reply_to(request)
 
 

@@ -10,7 +10,7 @@ from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.members import issue_member_tokens, members_of
 from oracle_server.contests.core.model import Actor, Contest, Member, Team
 from oracle_server.contests.core.schedule import in_utc
-from oracle_server.contests.core.starters import STARTERS
+from oracle_server.contests.core.starters import command
 from oracle_server.contests.core.teams import read_teams
 from oracle_server.database.pool import Queryable
 from oracle_server.database.throttles import Throttle, spend_within
@@ -125,7 +125,7 @@ def _how_to_start(contest: Contest, token: str, links: Links) -> list[str]:
     return [
         "To start, paste this into a terminal. It saves a small Python bot, and plays a practice "
         "run. Add --ranked when it is to count.",
-        f"{STARTERS[0].command(contest, links, 'posix')} --team-token {token}",
+        f"{command(contest, links, 'posix')} --team-token {token}",
         "The contest's page has the rules, and commands for Windows and for other languages:\n"
         + uri,
     ]

@@ -17,7 +17,10 @@ _is_storable = re.compile(r"[^\0\ud800-\udfff]*").fullmatch  # as PostgreSQL's t
 # One new name at a time, on all servers: no constraint can keep two look-alikes apart.
 _LOCK_NAMES = f"SELECT pg_advisory_xact_lock({int.from_bytes(b'names')})"
 
-_WITHOUT_LOOK = "SELECT id, name FROM players WHERE look_keys IS NULL LIMIT 500"
+_SET_LOOK_KEYS = """
+    UPDATE players SET look_keys = given.look_keys
+    FROM jsonb_populate_recordset(NULL::players, $1) AS given WHERE players.id = given.id
+"""
 
 _CREATE = """
     INSERT INTO players
@@ -68,7 +71,6 @@ async def create_player(
     """Raises a 409 `Refusal` if the name, or one that looks like it, is taken."""
     issuer, subject = identity or (None, None)
     await transaction.execute(_LOCK_NAMES)
-    await _add_missing_look_keys(transaction)
     player_id = await transaction.fetchval(
         _CREATE, name, name_key(name), look_keys(name), password_hash, issuer, subject, is_house
     )
@@ -77,11 +79,12 @@ async def create_player(
     return Player(player_id, name, is_house)
 
 
-async def _add_missing_look_keys(transaction: Connection) -> None:
-    """For the players of releases that had none. A migration, being SQL, cannot work them out."""
-    while rows := await transaction.fetch(_WITHOUT_LOOK):
-        keys = [(player_id, look_keys(name)) for player_id, name in rows]
-        await transaction.executemany("UPDATE players SET look_keys = $2 WHERE id = $1", keys)
+async def add_missing_look_keys(database: Queryable) -> None:
+    """The step of a migration that SQL cannot take. A server takes it as it starts."""
+    rows = await database.fetch("SELECT id, name FROM players WHERE look_keys IS NULL")
+    keys = [{"id": player_id, "look_keys": look_keys(name)} for player_id, name in rows]
+    if keys:
+        await database.execute(_SET_LOOK_KEYS, keys)
 
 
 async def lock_player(transaction: Connection, player: Player) -> None:

@@ -114,7 +114,7 @@ async def test_both_tables_come_out_right(serve, start_server, start_factory, op
 async def test_the_form_creates_a_contest_on_factories(serve, factory, open_window):
     api = await serve(factory_allow="127.0.0.1")
     page = await open_window()
-    await page.goto(api.url + "/newcontest?preset=hackathon")
+    await page.goto(api.url + "/newcontest?preset=classic")
     await page.get_by_label("Title").fill("League")
     await page.get_by_text("Play on other servers").click()
     await page.get_by_label("Factories").fill(f"{factory.uri}\n{api.url}/neworacle\n")

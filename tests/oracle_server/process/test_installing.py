@@ -103,7 +103,7 @@ class Installation:
         assert "Ants" in page
         assert "most-parts" in page  # a reference row
         assert "{" in text_at(f"{self.server.url}/static/site.css")
-        assert contest["self"] in text_at(f"{contest['self']}/starters/starter.mjs")
+        assert contest["self"] in text_at(f"{contest['self']}/starters/starter.py")
         assert "neworacle" in text_at(f"{self.server.url}/static/starter_oracle.py")
         as_operator = {"Authorization": f"Bearer {ADMIN_TOKEN}"}
         text_at(f"{contest['self']}/close", data=b"{}", headers=as_operator)

@@ -22,7 +22,7 @@ async def state_of(cup):
 
 
 async def test_an_old_thaw_asks_before_it_reveals(api, browser):
-    cup = await organise(api, preset="course")
+    cup = await organise(api, preset="assignment")
     await cup.post("/freeze")
     old = await browser.open(f"{cup.uri}/console")
     assert "The freeze that you planned still comes" in old.html
@@ -36,7 +36,7 @@ async def test_an_old_thaw_asks_before_it_reveals(api, browser):
 
 
 async def test_a_second_old_thaw_leaves_the_planned_freeze(api, browser):
-    cup = await organise(api, preset="course")
+    cup = await organise(api, preset="assignment")
     await cup.post("/freeze")
     for tab in [await browser.open(f"{cup.uri}/console") for _ in range(2)]:
         await browser.press(tab, "Lift the freeze")
@@ -44,7 +44,7 @@ async def test_a_second_old_thaw_leaves_the_planned_freeze(api, browser):
 
 
 async def test_an_old_close_that_promised_to_keep_the_freeze_asks_too(api, browser):
-    cup = await organise(api, preset="hackathon")
+    cup = await organise(api, preset="jam")
     old = await browser.open(f"{cup.uri}/console")
     await cup.change(freezes_at=None)
     assert (await browser.press(old, "End the contest now")).status == 409
@@ -128,8 +128,9 @@ async def test_choosing_another_preset_keeps_what_was_typed_and_nothing_else(api
     page = await browser.open("/newcontest")
     typed = {"title": "Mine", "description": "Words.", "starts_at": "2099-01-01T10:00Z"}
     page = await browser.press(page, "Ladder", **typed, listed=None)
-    page = await browser.press(page, "Graded course")
-    page = await browser.press(page, "Hackathon", games="7")
+    page = await browser.press(page, "Classic")
+    page = await browser.press(page, "Assignment", games="7")
+    page = await browser.press(page, "Jam")
     page = await browser.press(page, CREATE)
 
     contest = await api.get(
@@ -140,8 +141,17 @@ async def test_choosing_another_preset_keeps_what_was_typed_and_nothing_else(api
         "Words.",
         False,
     )
-    assert (contest["games"], contest["codes"], contest["scoring"]) == (7, "shared", "guesses")
+    assert (contest["games"], contest["codes"], contest["scoring"]) == (7, "private", "skill")
     assert contest["ends_at"] == "2099-01-01T13:00:00Z"
+
+
+async def test_the_forms_classic_choice_is_the_protocols_default_contest(api, browser):
+    page = await browser.press(await browser.open("/newcontest"), "Classic", title="Same")
+    await browser.press(page, CREATE)
+    await api.new_contest(games=300, title="Same")
+    own = ("self", "short", "entry", "leaderboard", "commitment")
+    bare, chosen = (each | dict.fromkeys(own) for each in (await api.get("/"))["contests"])
+    assert chosen == bare
 
 
 @pytest.mark.parametrize(
@@ -201,14 +211,14 @@ async def test_an_old_grant_voids_no_entry_that_it_has_not_seen(api, browser):
 
 
 async def test_without_scripts_a_presets_other_times_follow_the_typed_one(api, browser):
-    page = await browser.open("/newcontest?preset=course")
+    page = await browser.open("/newcontest?preset=assignment")
     await browser.press(page, CREATE, title="T", ends_at="2099-02-01T12:00Z")
     [contest] = (await api.get("/"))["contests"]
     assert contest["freezes_at"] == contest["ends_at"] == "2099-02-01T12:00:00Z"
 
 
 async def test_the_settings_refuse_last_years_end_and_say_what_no_freeze_means(api, browser):
-    cup = await organise(api, preset="course")
+    cup = await organise(api, preset="assignment")
     page = await browser.open(f"{cup.uri}/console/settings")
     assert "Check the date" in (await browser.press(page, SAVE, ends_at="2020-01-01T00:00Z")).alert
     assert "will be revealed for good" in (await browser.press(page, SAVE, freezes_at="")).html

@@ -23,11 +23,15 @@ async def page(api, open_window):
     ("preset", "typed", "stored"),
     [
         (
-            "hackathon",
+            "jam",
             {"Start": "01T10:00", "Freeze": "01T11:45", "End": "01T12:00"},
             ["01T04:30", "01T06:15", "01T06:30"],
         ),
-        ("course", {"End": "20T12:00", "Start": "01T10:00"}, ["01T04:30", "20T06:30", "20T06:30"]),
+        (
+            "assignment",
+            {"End": "20T12:00", "Start": "01T10:00"},
+            ["01T04:30", "20T06:30", "20T06:30"],
+        ),
         ("jam", {"End": "01T11:00", "Start": "01T10:00"}, ["01T04:30", "01T05:15", "01T05:30"]),
     ],
 )
@@ -105,7 +109,7 @@ async def test_a_reload_shows_the_same_tokens_and_ticked_teams_are_removed(api, 
 
 
 async def test_what_a_picker_shows_after_going_back_is_what_is_saved(api, page):
-    cup = await organise(api, preset="course")
+    cup = await organise(api, preset="assignment")
     await page.goto(f"{cup.uri}/console/settings")
     await page.get_by_label("End (Asia/").fill("2099-02-01T12:00")
     await page.get_by_role("link", name="Teams").click()
@@ -117,11 +121,11 @@ async def test_what_a_picker_shows_after_going_back_is_what_is_saved(api, page):
     assert (await api.get(cup.uri))["ends_at"] == "2099-02-01T06:30:00Z"
 
     await page.goto(f"{api.url}/newcontest")
-    await page.get_by_role("button", name="Graded course").click()
-    await page.wait_for_url("**/newcontest?preset=course")
+    await page.get_by_role("button", name="Assignment").click()
+    await page.wait_for_url("**/newcontest?preset=assignment")
     await page.goto(api.url)
     await page.go_back()
-    await expect(page.locator(".presets [aria-current]")).to_contain_text("Graded course")
+    await expect(page.locator(".presets [aria-current]")).to_contain_text("Assignment")
 
 
 async def test_a_refused_roster_outlasts_the_pages_updates(api, page):

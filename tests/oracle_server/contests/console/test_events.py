@@ -13,6 +13,7 @@ from bots.entering import play_contest
 from oracle_server.contests.audit.reading import verify_file
 from tests.support.browser import assert_accessible
 from tests.support.organising import rows_of
+from tests.support.server import AS_OPERATOR, in_seconds
 
 expect.set_options(timeout=60_000)
 
@@ -64,7 +65,9 @@ async def console(open_window):
 
 async def test_a_hackathon_of_thirty_teams(api, console):
     page = console.page
-    await console.create(api, "Hackathon", title="Spring hack", games="10")
+    times = {"freezes_at": in_seconds(9_000), "ends_at": in_seconds(10_800)}
+    await console.create(api, "Classic", title="Spring hack", games="10")
+    await api.call("PATCH", console.uri, times | {"admission": "join_code"}, headers=AS_OPERATOR)
     await expect(page.get_by_role("timer")).to_contain_text("2:5")
     await assert_accessible(page)
     join_code = await page.locator("#join-code").inner_text()
@@ -101,7 +104,7 @@ async def test_a_hackathon_of_thirty_teams(api, console):
 
 async def test_a_course_of_two_hundred_students(api, console, tmp_path):
     page = console.page
-    await console.create(api, "Graded course", title="Algorithms 101")
+    await console.create(api, "Assignment", title="Algorithms 101", games="1000")
     lines = ["Algorithms 101;;", "", "Team Name;External ID;E-Mail"]
     lines += [f"Élève {n};{n:05};s{n}@example.org" for n in range(200)]
     roster = tmp_path / "roster.csv"
@@ -143,7 +146,7 @@ async def test_a_course_of_two_hundred_students(api, console, tmp_path):
 
 async def test_an_open_contest_that_never_ends_run_without_scripts(api, open_window):
     console = Console(page := await open_window(java_script_enabled=False))
-    await console.create(api, "Open contest", title="Ladder", games="20")
+    await console.create(api, "Classic", title="Ladder", games="20")
     for team in ("Ants", "Rude", "Spam"):
         await play_contest(console.uri, team, "first-consistent")
 

@@ -17,23 +17,23 @@ async def create(api, **fields):
     return await api.post("/newcontest", fields, expect=303)
 
 
-async def test_the_course_preset_has_a_roster_private_codes_and_a_freeze_at_its_end(api):
-    course = await create(api, preset="course", starts_at="2099-03-01T09:00+01:00")
-    assert (course["admission"], course["codes"], course["games"]) == ("roster", "private", 1000)
+async def test_the_assignment_preset_has_a_roster_private_codes_and_a_freeze_at_its_end(api):
+    course = await create(api, preset="assignment", starts_at="2099-03-01T09:00+01:00")
+    assert (course["admission"], course["codes"], course["games"]) == ("roster", "private", 500)
     assert course["freezes_at"] == course["ends_at"] == "2099-03-15T08:00:00Z"
 
 
-async def test_the_hackathon_preset_draws_a_join_code_and_yields_to_given_fields(api):
-    hackathon = await create(api, preset="hackathon", games=2)
-    freeze, end = (datetime.fromisoformat(hackathon[name]) for name in ("freezes_at", "ends_at"))
+async def test_the_jam_preset_draws_a_join_code_and_yields_to_given_fields(api):
+    jam = await create(api, preset="jam", base=6, games=2)
+    freeze, end = (datetime.fromisoformat(jam[name]) for name in ("freezes_at", "ends_at"))
     assert end - freeze == timedelta(minutes=30)
-    assert len((await api.enter(hackathon, join_code=hackathon["join_code"]))["oracle_URIs"]) == 2
-    assert "join_code" not in await api.get(hackathon["self"])
-    assert (await create(api, preset="hackathon", admission="open"))["admission"] == "open"
+    assert len((await api.enter(jam, join_code=jam["join_code"]))["oracle_URIs"]) == 2
+    assert "join_code" not in await api.get(jam["self"])
+    assert (await create(api, preset="jam", admission="open"))["admission"] == "open"
 
 
 @pytest.mark.parametrize(
-    "fields", [{"preset": "party"}, {"preset": []}, {"preset": "course", "ends_at": "soon"}]
+    "fields", [{"preset": "hackathon"}, {"preset": []}, {"preset": "assignment", "ends_at": "soon"}]
 )
 async def test_a_bad_preset_is_refused(api, fields):
     assert [*fields][-1] in (await api.post("/newcontest", fields, expect=400))["message"]
@@ -41,7 +41,7 @@ async def test_a_bad_preset_is_refused(api, fields):
 
 async def test_the_operator_can_restrict_who_creates_contests(serve):
     api = await serve(creation_token=CREATION_TOKEN)
-    wanted = {"preset": "open"}
+    wanted = {"preset": "ladder"}
     await api.post("/newcontest", wanted, expect=401)
     await api.post("/newcontest", wanted, headers=AS_ORGANISER, expect=403)
     form = {"base": "6", "length": "4", "games": "3"}
@@ -86,7 +86,6 @@ async def test_the_operator_lists_unlists_rekeys_and_deletes_a_contest(api, data
         ({"preset": "jam", "games": 5}, ("skill", "latest", 120, "join_code", [5, 5, 5])),
         ({"preset": "ladder", "base": 8, "games": 7}, ("skill", "latest", 3_600, "open", [7])),
         ({"preset": "assignment", "ranked_entry": "first"}, ("skill", "first", 0, "roster", [500])),
-        ({"preset": "hackathon", "scoring": "skill"}, ("skill", "first", 0, "join_code", [300])),
     ],
 )
 async def test_presets_for_teams_that_keep_improving_yield_to_given_fields(api, fields, expected):

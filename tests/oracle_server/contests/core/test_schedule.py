@@ -23,7 +23,7 @@ async def test_a_contest_is_started_frozen_closed_and_thawed(api):
 
 
 async def test_closing_keeps_a_freeze_that_was_still_to_come(api):
-    cup = await organise(api, starts_at=in_seconds(60), preset="course")
+    cup = await organise(api, starts_at=in_seconds(60), preset="assignment")
     assert (await cup.post("/close"))["state"] == "ended"
     assert (await cup.post("/reveal"))["state"] == "revealed"
 
@@ -95,7 +95,7 @@ async def test_one_team_can_be_given_more_time_and_the_reveal_waits_for_it(api):
 
 
 async def test_a_freeze_at_the_end_moves_with_the_end(api):
-    cup = await organise(api, preset="course")
+    cup = await organise(api, preset="assignment")
     for seconds in (600, 6_000_000):
         changed = await cup.change(ends_at=in_seconds(seconds))
         assert changed["freezes_at"] == changed["ends_at"] != cup.contest["ends_at"]

@@ -35,7 +35,7 @@ async def test_an_end_long_past_reveals_nothing_but_a_recent_one_does(api):
 
 
 async def test_an_end_long_past_is_taken_while_a_freeze_holds_the_reveal(api):
-    cup = await organise(api, preset="course")
+    cup = await organise(api, preset="assignment")
     assert (await cup.change(ends_at=in_seconds(-365 * DAY)))["state"] == "ended"
 
 
@@ -49,7 +49,7 @@ async def test_a_teams_own_end_long_past_reveals_nothing(api):
 
 
 async def test_a_thaw_brings_back_the_freeze_that_was_planned(api):
-    cup = await organise(api, preset="course")
+    cup = await organise(api, preset="assignment")
     await cup.post("/freeze")
     for _ in range(2):
         assert (await cup.post("/thaw"))["freezes_at"] == cup.contest["ends_at"]

@@ -44,7 +44,7 @@ async def test_a_pasted_bot_is_ranked_and_rises_while_others_are_judged_and_a_ju
     limit(guess_seconds=2, start_seconds=3)
     api = await serve(lease_seconds=4)
     console = Console(await open_window())
-    await console.page.goto(f"{api.url}/newcontest?preset=open")
+    await console.page.goto(f"{api.url}/newcontest?preset=classic")
     await console.page.get_by_label("Title").fill("Hosted cup")
     await console.page.get_by_label("Games", exact=True).fill("60")
     await console.page.get_by_label("Colours").fill("4")

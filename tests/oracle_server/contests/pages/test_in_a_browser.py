@@ -70,7 +70,7 @@ async def test_scripts_fill_in_local_times_the_servers_clock_and_a_quoted_team_n
     await expect(page.get_by_role("timer")).to_have_text(re.compile(r"^1:5\d:\d\d$"))
 
     await page.get_by_label("Team name").fill("Bee's $HOME")
-    posix, powershell = await page.locator("#starter-python3 .command").all()
+    posix, powershell = await page.locator("#starter-py .command").all()
     await expect(posix).to_contain_text("'Bee'\\''s $HOME'")
     await expect(powershell).to_contain_text("'Bee''s $HOME'")
     await page.get_by_label("Team name").fill("-=Ants=- and far too many letters")

@@ -15,18 +15,16 @@ from tests.support.terminal import Terminal
 
 @pytest.fixture
 def terminal(tmp_path):
-    return Terminal(tmp_path, "python3")
+    return Terminal(tmp_path)
 
 
-@pytest.mark.parametrize(
-    ("ending", "needs"), [("java", "java"), ("cpp", "g++"), ("py", "sh"), ("mjs", "node")]
-)
+@pytest.mark.parametrize(("ending", "needs"), [("java", "java"), ("cpp", "g++"), ("mjs", "node")])
 async def test_the_copied_command_ranks_a_program_and_a_change_is_a_new_entry(
     api, terminal, ending, needs
 ):
     path = os.pathsep.join([str(terminal.folder / "bin"), str(Path(program(needs)).parent)])
     contest = await api.new_contest(games=2, ranked_entry="latest")
-    command = await terminal.command_on_page(api, contest, f"program-{ending}")
+    command = await terminal.command_on_page(api, contest, ending)
     versions = set()
     for _ in range(2):
         status, output = await terminal.run(f"{command} --ranked --start-seconds 100", PATH=path)

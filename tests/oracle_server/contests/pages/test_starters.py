@@ -10,13 +10,11 @@ from tests.support.organising import organise
 from tests.support.proxy import start_proxy
 from tests.support.terminal import Terminal
 
-pytestmark = pytest.mark.parametrize("interpreter", ["python3", "node", "sh"])
-
 
 @pytest.fixture
-def terminal(tmp_path, interpreter):
+def terminal(tmp_path):
     (tmp_path / "work").mkdir()
-    return Terminal(tmp_path / "work", interpreter)
+    return Terminal(tmp_path / "work")
 
 
 async def test_the_copied_command_practises_and_leaves_the_ranked_entry_unspent(api, terminal):
@@ -73,20 +71,12 @@ async def test_a_refusal_is_one_sentence_and_any_name_gets_through(api, terminal
 
 
 async def test_a_ranked_run_that_broke_off_is_resumed(api, terminal):
-    for name in ("od", "cat"):  # a ranked run's key needs these POSIX tools
-        terminal.install(name)
     contest = await api.new_contest(base=3, length=6, games=2, oracle_type="evil")
     command = await terminal.command_on_page(api, contest)
     await terminal.run(command)
     sound = terminal.bot.read_text()
-    line, fault = {
-        "python3": ("    guess = [0] * length\n", "    assert len(history) < 3\n"),
-        "node": ("  let position = 0;\n", "  if (history.length > 2) throw Error();\n"),
-        "sh": ("next_guess() {\n", "  [ $# -lt 3 ]\n"),
-    }[terminal.interpreter]
-    unrehearsed = sound.replace("rehearse(bot, base, length)\n", "pass\n").replace(
-        ".forEach(rehearse)", ""
-    )
+    line, fault = "    guess = [0] * length\n", "    assert len(history) < 3\n"
+    unrehearsed = sound.replace("rehearse(bot, base, length)\n", "pass\n")
     terminal.bot.write_text(unrehearsed.replace(line, line + fault))
     assert (await terminal.run(f"{command} --ranked"))[0] != 0
     assert await api.database.fetchval("SELECT sum(attempts) FROM games WHERE NOT solved") == 6
@@ -100,10 +90,8 @@ async def test_a_ranked_run_that_broke_off_is_resumed(api, terminal):
     assert "Nothing was played" in (await terminal.run(f"{command} --ranked"))[1]
 
 
-async def test_all_starters_play_alike(api, terminal):
+async def test_the_starter_plays_online_as_it_does_offline(api, terminal):
     contest = await api.new_contest(base=3, length=2, games=9, codes="all")
-    for name in ("od", "cat"):
-        terminal.install(name)
     await terminal.run(await terminal.command_on_page(api, contest) + " --ranked")
     board, guesses = Board(3, 2), 0
     for code in map(board.code_at, range(board.size)):
@@ -118,8 +106,6 @@ async def test_all_starters_play_alike(api, terminal):
 
 
 async def test_under_latest_a_changed_file_is_a_new_entry_and_a_teammate_can_join(api, terminal):
-    for name in ("od", "cat", "cksum"):
-        terminal.install(name)
     contest = await api.new_contest(games=2, ranked_entry="latest")
     command = await terminal.command_on_page(api, contest)
 
@@ -146,8 +132,6 @@ async def test_under_latest_a_changed_file_is_a_new_entry_and_a_teammate_can_joi
 
 
 async def test_a_lying_or_silent_oracle_is_skipped_on_every_run(serve, aiohttp_server, terminal):
-    for name in ("od", "cat"):
-        terminal.install(name)
     api = await serve(factory_allow="127.0.0.1", factory_seconds=1)
     honest, liar, silent = [await OldFactory().start(aiohttp_server) for _ in range(3)]
     liar.verdict = lambda game, guess: (3, 1)
@@ -169,11 +153,7 @@ async def test_a_loop_is_stopped(api, terminal):
     contest = await api.new_contest(base=4, length=12, games=1)
     command = await terminal.command_on_page(api, contest)
     await terminal.run(command)
-    line, loop = {
-        "python3": ("    guess = [0] * length\n", "    return guess\n"),
-        "node": ("  let position = 0;\n", "  return guess;\n"),
-        "sh": ("next_guess() {\n", "  set --\n"),
-    }[terminal.interpreter]
+    line, loop = "    guess = [0] * length\n", "    return guess\n"
     terminal.bot.write_text(terminal.bot.read_text().replace(line, line + loop))
     status, output = await terminal.run(command)
     assert (status, "in a loop" in output) == (1, True)

@@ -3,10 +3,8 @@
 from random import Random
 
 import pytest
-from yarl import URL
 
-from oracle_server.contests.api import leaderboard
-from oracle_server.contests.core import entries
+from oracle_server.contests.core import entries, queries
 from oracle_server.contests.standings import follower
 from oracle_server.contests.standings.scoreboard import SCOREBOARDS
 from oracle_server.database.pool import DatabaseAway
@@ -137,7 +135,7 @@ async def test_the_pages_of_the_json_add_up_to_the_whole(api, headers):
     while pages[-1]["next"]:
         pages.append(await api.get(pages[-1]["next"], headers=headers))
 
-    assert "next" not in whole
+    assert whole["next"] is None
     assert [len(page["ranked"]) for page in pages] == [2, 2, 1]
     for table, total in (("ranked", 5), ("training", 3)):
         assert [row for page in pages for row in page[table]] == whole[table]
@@ -156,19 +154,25 @@ async def test_the_pages_of_the_json_add_up_to_the_whole(api, headers):
     )
 
 
-async def test_a_long_reply_is_sent_in_pieces_and_is_the_same(serve, monkeypatch):
-    api, other = await serve(), await serve()
+async def test_a_reply_without_a_query_has_every_ranked_team_and_leads_on(api, monkeypatch):
+    monkeypatch.setattr(queries, "MAX_PER_PAGE", 2)
     cup = await organise(api)
-    for team in "ABCDE":
-        await cup.enter(team)
-        await cup.enter(team, practice=True)
-    path = URL(cup.contest["leaderboard"]).path
-
-    async def reply_of(server):
-        async with server.session.get(server.url + path) as reply:
-            return await reply.read(), reply.headers["ETag"], reply.content_length
-
-    whole = await reply_of(api)
-    monkeypatch.setattr(leaderboard, "_ROWS_AT_ONCE", 2)
-    monkeypatch.setattr(leaderboard, "_WHOLE_BYTES", 0)
-    assert await reply_of(other) == whole
+    for team in "ABC":
+        for version in "123":
+            await cup.enter(team, version)
+    first = await api.get(cup.contest["leaderboard"])
+    rest = await api.get(first["next"])
+    assert [(len(each["ranked"]), len(each["training"])) for each in (first, rest)] == [
+        (3, 4),
+        (0, 2),
+    ]
+    assert (
+        len(
+            {
+                (row["team_name"], row["software_version"])
+                for row in first["training"] + rest["training"]
+            }
+        )
+        == 6
+    )
+    assert (rest["next"], len(await cup.teams())) == (None, 3)

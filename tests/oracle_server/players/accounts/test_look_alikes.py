@@ -48,10 +48,11 @@ async def test_nobody_passes_for_a_house_bot(api):
     assert await status_of_registering(api, "Dice (hоusе)") == 400
 
 
-async def test_look_alikes_of_an_earlier_release_keep_their_names_and_get_no_more(api):
+async def test_look_alikes_of_an_earlier_release_keep_their_names_and_get_no_more(api, serve):
     stored = "INSERT INTO players (name, name_key, password_hash) VALUES ($1, $2, $3)"
     for name in ("Ants", "Аnts", "Dice (hоuse)"):
         await api.database.execute(stored, name, name.lower(), hash_password(PASSWORD))
+    api = await serve()
 
     assert await status_of_registering(api, "Antѕ") == 409
     await (await register(api, "Bees")).challenge("Dice (house)", expect=201)
