@@ -88,7 +88,7 @@ CREATE TABLE teams (
     -- Names from before a rename. They still lead to the team, so that its bot can resume.
     former_name_keys text[] COLLATE "C" NOT NULL DEFAULT '{}',
     category         text,
-    external_id      text,  -- never public. A team of one has its member's.
+    external_id      text,  -- a group's own, and never public. People's are in members.
     email            text,  -- likewise
     token_hash       bytea,  -- set for a team on a roster, or one that has claimed its name
     ends_at          timestamptz,  -- more time than the contest's end gives
@@ -97,6 +97,7 @@ CREATE TABLE teams (
     claimed          boolean NOT NULL DEFAULT false,  -- the team chose its token itself
     has_alias        boolean NOT NULL DEFAULT false,  -- no organiser named it, so it may itself
     group_key        text COLLATE "C",  -- the name key of its group in a class list; never public
+    has_submissions  boolean NOT NULL DEFAULT false,  -- it has handed in a source
     CONSTRAINT one_team_per_name UNIQUE (contest_id, name_key),
     CONSTRAINT one_team_per_token UNIQUE (contest_id, token_hash)
 );
@@ -548,4 +549,4 @@ CREATE TABLE push_identity (
     private_key text NOT NULL
 );
 
-INSERT INTO schema_migrations (version) VALUES (1), (2), (3), (4), (5), (6), (7), (8), (9), (10);
+INSERT INTO schema_migrations (version) VALUES (1), (2), (3), (4), (5), (6), (7), (8), (9), (10), (11);

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from importlib.resources import files
 
 from benchmarks.harness.servers import Server, oracle_server, postgres, sql
-from bots.client.wire import SubmissionReply
+from bots.protocol.hosting import SubmissionReply
 from bots.submitting import Source, submit_source
 
 ROUNDS = 3
@@ -51,7 +51,7 @@ async def hand_in(contest: str, team: str, text: str) -> SubmissionReply:
         team=team,
         team_token=f"the-token-of-{team}",
     )
-    assert result.solved == result.games, result.log
+    assert result["solved"] == result["games"], result["log"]
     return result
 
 

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator
 from itertools import product
 
-from bots.benching import bench
+from bots.offline.bench import bench
 from bots.strategies.catalogue import make_strategy
 from contest import Board
 from contest.oracles.interface import OracleType

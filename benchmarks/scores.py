@@ -12,7 +12,7 @@ from statistics import median
 from benchmarks.harness.contests import known_games, unrelated_bot
 from benchmarks.harness.servers import Server, oracle_server, postgres, sql
 from bots import make_strategy
-from bots.benching import play_out
+from bots.offline.bench import play_out
 from bots.strategies.interface import Strategy
 from contest import Board, new_game
 from contest.competition.skill import luck_of_games

@@ -9,7 +9,7 @@ from statistics import NormalDist
 import numpy as np
 
 from bots import make_strategy
-from bots.benching import play_out
+from bots.offline.bench import play_out
 from contest import Board, new_game
 from contest.competition.skill import luck_of_games
 

@@ -10,19 +10,21 @@ from typing import NamedTuple
 
 from yarl import URL
 
-from bots.benching import rehearse, rehearse_whole_games
 from bots.client.addresses import contest_url
-from bots.client.applying import Application, apply
+from bots.client.applying import apply
 from bots.client.connection import Connection, connect, http_url
 from bots.client.errors import ContestError
 from bots.client.oracles import Oracles
 from bots.client.remote_game import RemoteGame
-from bots.client.rounds import play_rounds
-from bots.client.wire import ContestReply, EntryReply, LeaderboardReply, RankedRow
+from bots.offline.bench import rehearse, rehearse_whole_games
+from bots.offline.tally import Tally
+from bots.protocol.contests import ContestBasics, EntryBasics
+from bots.protocol.games import board_of
+from bots.protocol.leaderboard import LeaderboardReply, RankedRow
+from bots.rounds import play_rounds
 from bots.strategies.bot import Bot
 from bots.strategies.interface import Strategy
 from bots.strategies.program.process import ProgramLimits
-from bots.tally import Tally
 from bots.threads import in_thread
 from contest import Board
 
@@ -79,46 +81,66 @@ async def play_contest(
         bot = stack.enter_context(Bot(strategy_name, on_notice, seed=seed, limits=limits))
         connection = await stack.enter_async_context(connect(patience, on_notice))
         if _is_entry(given_url.path):
-            given_url = http_url((await connection.fetch(EntryReply, given_url)).contest, given_url)
-        contest = await connection.fetch(ContestReply, given_url)
-        entry_url = http_url(contest.entry, given_url)
-        boards = {listed.board for listed in contest.boards or [contest]}
+            given_url = http_url(
+                (await connection.fetch(EntryBasics, given_url))["contest"], given_url
+            )
+        contest = await connection.fetch(ContestBasics, given_url)
+        entry_url = http_url(contest["entry"], given_url)
+        boards = {plan.board for plan in contest["boards"]} or {board_of(contest)}
         built_in = bot.built_in_name(boards)
         strategies = await _ready_strategies(bot, boards, on_notice)
 
-        is_latest = contest.ranked_entry == "latest"
+        is_latest = contest["ranked_entry"] == "latest"
         follows_the_bot = is_latest and version is None
         if version is None:
             version = bot.version(with_fingerprint=is_latest)
-        wanted = Application(team, version, practice, join_code, team_token, entry_key, built_in)
-        entry, key_file = await apply(connection, contest, entry_url, wanted, state_dir, on_notice)
-        next_entry_at = _in_seconds(entry.next_entry_seconds)
+        entry, key_file = await apply(
+            *(connection, contest, entry_url, state_dir, on_notice),
+            team_name=team,
+            software_version=version,
+            practice=practice,
+            join_code=join_code,
+            team_token=team_token,
+            entry_key=entry_key,
+            reference_bot=built_in,
+        )
+        next_entry_at = _in_seconds(entry["next_entry_seconds"])
 
-        oracles = Oracles(connection, http_url(contest.batch, given_url) if contest.batch else None)
+        oracles = Oracles(
+            connection, http_url(contest["batch"], given_url) if contest["batch"] else None
+        )
         games = await oracles.open_games(entry, entry_url)
         if team is None:
-            on_notice(f"Your team is called {entry.team_name}.")
+            on_notice(f"Your team is called {entry['team_name']}.")
         on_notice(_greeting(entry, games, practice, version if follows_the_bot else None))
         if built_in:
             on_notice(
                 f"This is our built-in strategy {built_in}, under your team's name, and the "
                 "leaderboard marks it as a reference bot. Name your own bot with --strategy."
             )
-        if entry.uri:  # now too, for a run that breaks off
-            on_notice(f"Follow its games at {entry.uri}")
+        if entry["self"]:  # now too, for a run that breaks off
+            on_notice(f"Follow its games at {entry['self']}")
         unlisted = {game.board for game in games} - boards
         strategies |= await _ready_strategies(bot, unlisted, on_notice)
         tally = await play_rounds(oracles, games, strategies, pause=pause, on_progress=on_progress)
         standing = None
-        if is_latest and contest.leaderboard and not entry.training:
-            board_url = http_url(contest.leaderboard, given_url)
-            own_row = board_url.with_query(team=entry.team_name or team or "")
+        if is_latest and contest["leaderboard"] and not entry["training"]:
+            board_url = http_url(contest["leaderboard"], given_url)
+            own_row = board_url.with_query(team=entry["team_name"] or team or "")
             standing = await _standing_of(connection, own_row, version, on_notice)
     _tell_of_games_left(games, on_notice)
     if key_file and practice:
         key_file.forget()  # so that the same command practises anew
-    watch_url, every_code = contest.uri or url, contest.codes == "all"
-    return Outcome(tally, entry.training, watch_url, every_code, standing, next_entry_at, entry.uri)
+    watch_url, every_code = contest["self"] or url, contest["codes"] == "all"
+    return Outcome(
+        tally,
+        entry["training"],
+        watch_url,
+        every_code,
+        standing,
+        next_entry_at,
+        entry["self"] or None,
+    )
 
 
 def _tell_of_games_left(games: Sequence[RemoteGame], notify: Callable[[str], None]) -> None:
@@ -141,13 +163,15 @@ async def _standing_of(
     """Waits a little for the score. The games are played, so nothing here is worth an error."""
     with suppress(ContestError, TimeoutError):
         async with asyncio.timeout(_WAIT_FOR_SCORE_SECONDS):
-            while not (board := await connection.request(LeaderboardReply, board_url)).frozen:
-                for row in board.ranked:
-                    if row.software_version == version and not (row.score_pending or row.running):
+            while not (board := await connection.request(LeaderboardReply, board_url))["frozen"]:
+                for row in board["ranked"]:
+                    if row["software_version"] == version and not (
+                        row["score_pending"] or row.get("running")
+                    ):
                         return row
-                if not any(row.score_pending or row.running for row in board.ranked):
-                    for row in board.ranked:
-                        notify(f"The team stands on a newer entry, {row.software_version}.")
+                if not any(row["score_pending"] or row.get("running") for row in board["ranked"]):
+                    for row in board["ranked"]:
+                        notify(f"The team stands on a newer entry, {row['software_version']}.")
                     return None
                 await asyncio.sleep(0.3)
             notify("The leaderboard is frozen. This entry counts, but its rank is not shown yet.")
@@ -172,10 +196,10 @@ async def _ready_strategies(
 
 
 def _greeting(
-    entry: EntryReply, games: Sequence[RemoteGame], practice: bool, version: str | None
+    entry: EntryBasics, games: Sequence[RemoteGame], practice: bool, version: str | None
 ) -> str:
     """`version` is given if it follows from the bot, so that a changed bot is a new entry."""
-    kind = "practice" if practice else "training" if entry.training else "ranked"
+    kind = "practice" if practice else "training" if entry["training"] else "ranked"
     finished = sum(game.finished for game in games)
     if finished == len(games):
         anew = "A changed bot, or another --version," if version else "Another --version"

@@ -13,8 +13,14 @@ from bots.client.addresses import contest_url
 from bots.client.applying import TokenKeeper
 from bots.client.connection import connect, http_url
 from bots.client.errors import ContestError, Refused
-from bots.client.wire import ContestReply, SubmissionReply
-from bots.judging.limits import MAX_FILES, MAX_SOURCE_BYTES, MAX_UNPACKED_BYTES
+from bots.protocol.contests import ContestBasics
+from bots.protocol.hosting import (
+    MAX_FILES,
+    MAX_SOURCE_BYTES,
+    MAX_UNPACKED_BYTES,
+    Receipt,
+    SubmissionReply,
+)
 
 _POLL_SECONDS = 0.5
 
@@ -60,10 +66,10 @@ async def submit_source(
     """Returns once it is judged and scored. Raises `ContestError`."""
     given_url = contest_url(url)
     async with connect(patience, on_notice) as connection:
-        contest = await connection.fetch(ContestReply, given_url)
-        if contest.bots is None:
+        contest = await connection.fetch(ContestBasics, given_url)
+        if "bots" not in contest:
             raise ContestError("this contest takes no source. Play it with oracle-bot enter")
-        keeper = TokenKeeper(contest, http_url(contest.entry, given_url), team, state_dir)
+        keeper = TokenKeeper(contest, http_url(contest["entry"], given_url), team, state_dir)
         token = team_token or await keeper.token()
         fields = {
             "team_name": team,
@@ -71,21 +77,24 @@ async def submit_source(
             "join_code": join_code,
             "software_version": version,
         }
-        bots_url = http_url(contest.bots, given_url)
+        bots_url = http_url(contest["bots"], given_url)
         try:  # the same source again is the same submission, so this is safe to repeat
-            submission = await connection.persist(
-                lambda: connection.request(SubmissionReply, bots_url, _form(source, fields))
+            receipt = await connection.persist(
+                lambda: connection.request(Receipt, bots_url, _form(source, fields))
             )
         except Refused as refusal:
             raise keeper.explained(refusal) from None
         await keeper.keep(token, on_notice)
-        for notice in (*submission.warnings, f"Follow it at {submission.uri}"):
+        for notice in (*receipt["warnings"], f"Follow it at {receipt['self']}"):
             on_notice(notice)
-        while submission.state in ("queued", "running") or submission.score_pending:
+        while True:
+            submission = await connection.fetch(
+                SubmissionReply, http_url(receipt["self"], bots_url)
+            )
+            if submission["state"] in ("done", "failed") and not submission["score_pending"]:
+                return submission
             on_change(submission)
             await asyncio.sleep(_POLL_SECONDS)
-            submission = await connection.fetch(SubmissionReply, http_url(submission.uri, bots_url))
-        return submission
 
 
 def _form(source: Source, fields: dict[str, str | None]) -> FormData:

@@ -26,12 +26,12 @@ from oracle_server.solitaire import feature as solitaire
 from oracle_server.web import assets, service
 from oracle_server.web.canned import MAY_CAN
 from oracle_server.web.feature import Feature
-from oracle_server.web.forms import MAX_UPLOAD_BYTES
 from oracle_server.web.keys import DATABASE, SETTINGS
 from oracle_server.web.openapi import reference
 from oracle_server.web.rates import BUCKETS, new_buckets
 from oracle_server.web.router import add_routes
 from oracle_server.web.streams import STREAMS, Streams
+from oracle_server.web.uploads import MAX_UPLOAD_BYTES
 
 # The API's reference lists the topics in this order.
 FEATURES = [

@@ -1,17 +1,16 @@
 """Asks a contest for an entry, with the secrets that let a bot come back to it."""
 
 import asyncio
-import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from yarl import URL
 
-from bots.client.connection import Connection
+from bots.client.connection import Connection, json_body
 from bots.client.entry_keys import KeyFile, new_key, new_team_token
 from bots.client.errors import ContestError, Refused
-from bots.client.wire import ContestReply, EntryReply
+from bots.protocol.contests import ContestBasics, EntryBasics
 from contest.competition.names import name_key
 
 _HOW_TO_RESUME = (
@@ -20,45 +19,36 @@ _HOW_TO_RESUME = (
 )
 
 
-class Application(NamedTuple):
-    team_name: str | None
-    software_version: str
-    practice: bool
-    join_code: str | None
-    team_token: str | None
-    entry_key: str | None
-    reference_bot: str | None
-
-
 async def apply(
     connection: Connection,
-    contest: ContestReply,
+    contest: ContestBasics,
     entry_url: URL,
-    wanted: Application,
     state_dir: Path | None,
     notify: Callable[[str], None],
-) -> tuple[EntryReply, KeyFile | None]:
-    """The entry, and the file with its key. Secrets that are not given are kept in `state_dir`."""
-    is_latest = contest.ranked_entry == "latest"
-    team = str(entry_url), name_key(wanted.team_name or "") or wanted.team_token or ""
-    keeper = TokenKeeper(contest, entry_url, wanted.team_name, state_dir)
-    wanted = wanted._replace(team_token=wanted.team_token or await keeper.token())
+    **fields: Any,
+) -> tuple[EntryBasics, KeyFile | None]:
+    """The entry, and the file with its key. Secrets that `fields` lack are kept in `state_dir`."""
+    team = name_key(fields["team_name"] or "") or fields["team_token"] or ""
+    keeper = TokenKeeper(contest, entry_url, fields["team_name"], state_dir)
+    token = fields["team_token"] = fields["team_token"] or await keeper.token()
+
     # Where the latest entry counts, the token resumes it. A saved key would too, but it would never
     # let the team go back to an earlier version.
-    needs_key = wanted.practice or not (is_latest and wanted.team_token)
+    needs_key = fields["practice"] or not (contest["ranked_entry"] == "latest" and token)
     key_file = None
-    if state_dir and needs_key and not wanted.entry_key:
-        key_file = KeyFile(state_dir, *team, wanted.software_version, wanted.practice)
-        wanted = wanted._replace(entry_key=await asyncio.to_thread(key_file.read_or_create))
-    fields = wanted._replace(entry_key=wanted.entry_key or new_key())._asdict()
-    body = json.dumps({name: value for name, value in fields.items() if value is not None})
+    if state_dir and needs_key and not fields["entry_key"]:
+        identity = team, fields["software_version"], fields["practice"]
+        key_file = KeyFile(state_dir, str(entry_url), *identity)
+        fields["entry_key"] = await asyncio.to_thread(key_file.read_or_create)
+    fields["entry_key"] = fields["entry_key"] or new_key()
+
     try:
-        entry = await connection.fetch(EntryReply, entry_url, body.encode())
+        entry = await connection.fetch(EntryBasics, entry_url, json_body(**fields))
     except Refused as refusal:
         if key_file and "entry_key" in str(refusal):
             raise ContestError(f"{refusal}\n{_HOW_TO_RESUME.format(state_dir)}") from None
         raise keeper.explained(refusal) from None
-    await keeper.keep(wanted.team_token, notify)
+    await keeper.keep(token, notify)
     return entry, key_file
 
 
@@ -66,10 +56,10 @@ class TokenKeeper:
     """Keeps a team's token in `state_dir`, in contests where a team comes back with it."""
 
     def __init__(
-        self, contest: ContestReply, entry_url: URL, team_name: str | None, state_dir: Path | None
+        self, contest: ContestBasics, entry_url: URL, team_name: str | None, state_dir: Path | None
     ) -> None:
-        self._is_needed = contest.ranked_entry == "latest" or contest.bots is not None
-        self._is_issued = contest.admission == "roster"
+        self._is_needed = contest["ranked_entry"] == "latest" or "bots" in contest
+        self._is_issued = contest["admission"] == "roster"
         self._file = None
         if state_dir and team_name and self._is_needed:
             self._file = KeyFile(state_dir, str(entry_url), name_key(team_name))

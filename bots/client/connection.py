@@ -1,7 +1,7 @@
 """JSON over HTTP that waits when it is told to, and tries again while there is hope."""
 
 import asyncio
-from codecs import BOM_UTF8
+import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from email.utils import parsedate_to_datetime
@@ -11,14 +11,15 @@ from typing import TypeAlias, TypeVar
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-from pydantic import BaseModel, ValidationError
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential_jitter
 from yarl import URL
 
 from bots.client.errors import ContestError, OracleAway, Refused, Unavailable
+from bots.protocol.games import ErrorBody
+from bots.protocol.reading import UnexpectedReply, read_reply
 
 T = TypeVar("T")
-Reply = TypeVar("Reply", bound=BaseModel)
+Reply = TypeVar("Reply")
 Body: TypeAlias = bytes | aiohttp.FormData
 """Bytes are JSON."""
 
@@ -28,10 +29,6 @@ _FIRST_CONTACT_SECONDS = 3.0  # a server that has never answered is most likely 
 _ORACLE_AWAY_SECONDS = 15.0  # by then every other game is over
 _TIMEOUT = aiohttp.ClientTimeout(sock_connect=10, sock_read=120)
 _MAX_REASON = 500
-
-
-class _Message(BaseModel):
-    message: str
 
 
 class Connection:
@@ -60,24 +57,22 @@ class Connection:
             response, content = await self._exchange(url, body)
             self._has_answered = True
             if not response.ok:
-                retry_after = _seconds_in(response.headers.get("Retry-After", ""))
-                raise self.failure(response.status, _reason(response, content), retry_after)
+                raise self.failure(_refusal_in(response, content))
         try:
-            return reply.model_validate_json(content.removeprefix(BOM_UTF8))
-        except ValidationError as invalid:
-            fault = invalid.errors()[0]
-            field = ".".join(map(str, fault["loc"])) or "the body"
+            return read_reply(reply, content)
+        except UnexpectedReply as fault:
+            field = ".".join(map(str, fault.path)) or "the body"
             raise ContestError(
                 f"the reply from {url.origin()} is not what a contest server sends "
-                f"({field}: {fault['msg']}); check the address"
+                f"({field}: {fault.reason}); check the address"
             ) from None
 
-    def failure(self, status: int, reason: str, retry_after: float | None) -> ContestError:
-        """The error for a status. If the server asked for a pause, all requests observe it."""
-        if status not in _PASSING_STATUSES:
-            return Refused(status, reason)
-        answer = f"the server answered {status}: {reason}"
-        if retry_after is not None:
+    def failure(self, refusal: ErrorBody) -> ContestError:
+        """If the server asked for a pause, all requests observe it."""
+        if refusal["status"] not in _PASSING_STATUSES:
+            return Refused(refusal)
+        answer = f"the server answered {refusal['status']}: {refusal['message']}"
+        if (retry_after := refusal.get("retry_after")) is not None:
             if retry_after > self._patience:
                 return ContestError(f"{answer} (it asks to wait {retry_after:.0f} s)")
             self._quiet_until = max(self._quiet_until, monotonic() + retry_after)
@@ -135,11 +130,14 @@ class Connection:
 
 @asynccontextmanager
 async def connect(
-    patience: float, notify: Callable[[str], None], token: str | None = None
+    patience: float,
+    notify: Callable[[str], None],
+    token: str | None = None,
+    timeouts: aiohttp.ClientTimeout = _TIMEOUT,
 ) -> AsyncIterator[Connection]:
     headers = {"Accept": "application/json", "User-Agent": "oracle-bot"}
     headers |= {"Authorization": f"Bearer {token}"} if token else {}
-    async with aiohttp.ClientSession(headers=headers, timeout=_TIMEOUT) as session:
+    async with aiohttp.ClientSession(headers=headers, timeout=timeouts) as session:
         yield Connection(session, patience, notify)
 
 
@@ -155,6 +153,10 @@ def proxy_for(origin: URL) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
+def json_body(**fields: object) -> bytes:
+    return json.dumps({name: value for name, value in fields.items() if value is not None}).encode()
+
+
 def http_url(text: str, base: URL | None = None) -> URL:
     """An address from the user, or from a reply that came from `base`."""
     with suppress(ValueError):
@@ -168,11 +170,16 @@ def _proxy_failure(fault: str, url: URL) -> Unavailable:
     return Unavailable(f"{fault}. To go around it, add {url.host} to NO_PROXY")
 
 
-def _reason(response: aiohttp.ClientResponse, content: bytes) -> str:
-    with suppress(ValidationError):
-        return _Message.model_validate_json(content).message[:_MAX_REASON]
+def _refusal_in(response: aiohttp.ClientResponse, content: bytes) -> ErrorBody:
     text = content.decode(errors="replace").strip() if response.content_type == "text/plain" else ""
-    return text[:_MAX_REASON] or response.reason or "no reason given"
+    refusal = ErrorBody(status=response.status, error="", message=text)
+    with suppress(UnexpectedReply):
+        refusal = read_reply(ErrorBody, content)
+    refusal["status"] = response.status
+    refusal["message"] = refusal["message"][:_MAX_REASON] or response.reason or "no reason given"
+    if (seconds := _seconds_in(response.headers.get("Retry-After", ""))) is not None:
+        refusal["retry_after"] = seconds
+    return refusal
 
 
 def _seconds_in(retry_after: str) -> float | None:

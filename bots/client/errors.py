@@ -1,5 +1,7 @@
 """What can go wrong between a bot and a server."""
 
+from bots.protocol.games import ErrorBody
+
 
 class ContestError(Exception):
     """A contest cannot be entered or played on. The message is meant for the bot's user."""
@@ -8,9 +10,13 @@ class ContestError(Exception):
 class Refused(ContestError):
     """The server said no, and would say so again."""
 
-    def __init__(self, status: int, reason: str) -> None:
-        super().__init__(f"the server answered {status}: {reason}")
-        self.status, self.reason = status, reason
+    def __init__(self, refusal: ErrorBody) -> None:
+        self.status, self.error, self.reason = (
+            refusal["status"],
+            refusal["error"],
+            refusal["message"],
+        )
+        super().__init__(f"the server answered {self.status}: {self.reason}")
 
 
 class Unavailable(ContestError):

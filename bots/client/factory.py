@@ -1,27 +1,25 @@
 """Talks to somebody else's oracles, and expects as little of them as the protocol allows."""
 
 import asyncio
-from codecs import BOM_UTF8
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated, NamedTuple, TypeVar
 
 import aiohttp
-from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from yarl import URL
 
 from bots.client.errors import ContestError
-from contest import Board, Code, Turn, Verdict
+from bots.protocol.games import GameReply, VerdictReply, verdict_of
+from bots.protocol.reading import UnexpectedReply, otherwise, read_reply
+from contest import Board, Verdict
 from contest.oracles.interface import OracleType
 
-Model = TypeVar("Model", bound=BaseModel)
+Model = TypeVar("Model")
 
 MAX_REPLY_BYTES = 64 * 1024
 MAX_STATE_BYTES = 2 * 1024 * 1024  # it may list 5,000 guesses
 _MAX_LOCATION = 2_000
 _MADE = (201, 302, 303)
-
-_Count = Annotated[int, Field(ge=-(10**6), le=10**6)]  # whether it is possible is judged later
 
 
 class FactoryFailure(ContestError):
@@ -38,31 +36,9 @@ class FactoryRefusal(FactoryFailure):
         self.status = status
 
 
-class _Counts(BaseModel):
-    full_match_count: _Count
-    partial_match_count: _Count
-
-    @property
-    def verdict(self) -> Verdict:
-        return Verdict(self.full_match_count, self.partial_match_count)
-
-
-class _PastGuess(_Counts):
-    submission: Code
-
-
-class RemoteState(BaseModel):
-    base: int
-    length: int
-    attempts: int
-    solved: bool
-    oracle_type: str | None = Field(None, validation_alias=AliasChoices("oracle_type", "type"))
-    guesses: list[_PastGuess] = []
-
-    @property
-    def history(self) -> list[Turn]:
-        """Empty if the server keeps none."""
-        return [Turn(past.submission, past.verdict) for past in self.guesses]
+class RemoteState(GameReply):
+    oracle_type: Annotated[str, *otherwise("")]
+    type: Annotated[str, *otherwise("")]
 
 
 class _Reply(NamedTuple):
@@ -89,7 +65,10 @@ class FactoryClient:
 
     async def guess(self, game: URL, digits: Sequence[int], **more: object) -> Verdict:
         reply = await self._exchange(game, {"submission": digits, **more}, MAX_REPLY_BYTES)
-        return _parse(reply, _Counts).verdict
+        verdict = verdict_of(_parse(reply, VerdictReply))
+        if max(map(abs, verdict)) > 10**6:  # whether it is possible is judged later
+            raise FactoryFailure("its reply has no valid counts")
+        return verdict
 
     async def read(self, game: URL) -> RemoteState:
         return _parse(await self._exchange(game, None, MAX_STATE_BYTES), RemoteState)
@@ -136,8 +115,7 @@ def _parse(reply: _Reply, model: type[Model]) -> Model:
     if reply.status not in (200, 201):
         raise FactoryRefusal(reply.status)
     try:
-        return model.model_validate_json(reply.body.removeprefix(BOM_UTF8))
-    except ValidationError as error:
-        field = next(iter(error.errors()[0]["loc"]), None)
-        fault = f"has no valid {field}" if field else "is not a JSON object"
+        return read_reply(model, reply.body)
+    except UnexpectedReply as error:
+        fault = f"has no valid {error.path[0]}" if error.path else "is not a JSON object"
         raise FactoryFailure(f"its reply {fault}") from None

@@ -4,7 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Coroutine, Iterable, Iterator, Sequence
 from http import HTTPStatus
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic_core import to_json
 from yarl import URL
@@ -12,7 +12,8 @@ from yarl import URL
 from bots.client.connection import Connection, http_url
 from bots.client.errors import ContestError, OracleAway, Refused, Unavailable
 from bots.client.remote_game import RemoteGame
-from bots.client.wire import BatchReply, EntryReply, GameReply, VerdictReply
+from bots.protocol.contests import EntryBasics
+from bots.protocol.games import BatchReply, GameProgress, GameReply, VerdictReply, verdict_of
 
 T = TypeVar("T")
 
@@ -29,14 +30,14 @@ class Oracles:
         self._batch_url = batch_url
         self._missing_routes: set[URL] = set()
 
-    async def open_games(self, entry: EntryReply, entry_url: URL) -> list[RemoteGame]:
+    async def open_games(self, entry: EntryBasics, entry_url: URL) -> list[RemoteGame]:
         """The entry's games as they stand. Only those that its reply leaves unclear are read."""
-        urls = [http_url(uri, entry_url) for uri in entry.oracle_uris]
-        summaries = entry.games if isinstance(entry.games, list) else []
+        urls = [http_url(uri, entry_url) for uri in entry["oracle_URIs"]]
+        summaries = entry["games"] if len(entry["games"]) == len(urls) else []
         states = {
-            url: summary
-            for url, summary in zip(urls, summaries, strict=False)
-            if len(summaries) == len(urls) and (summary.attempts == 0 or summary.finished)
+            url: GameReply(**cast(GameProgress, game), guesses=[])
+            for url, game in zip(urls, summaries, strict=False)
+            if game["solved"] or not 0 < game["attempts"] < game["max_guesses"]
         }
         unclear = [url for url in urls if url not in states]
         read = await _all(self._connection.fetch(GameReply, url) for url in unclear)
@@ -77,7 +78,7 @@ class Oracles:
         self, route: URL, games: Sequence[RemoteGame], body: bytes
     ) -> Unavailable | None:
         try:
-            results = (await self._connection.request(BatchReply, route, body)).results
+            results = (await self._connection.request(BatchReply, route, body))["results"]
         except Unavailable as setback:
             return setback
         except Refused as refusal:
@@ -89,11 +90,11 @@ class Oracles:
             raise ContestError(f"the server gave {len(results)} results for {len(games)} guesses")
         failed = []
         for game, result in zip(games, results, strict=True):
-            if isinstance(result, VerdictReply):
-                game.record(result.verdict)
+            if "full_match_count" in result:
+                game.record(verdict_of(cast(VerdictReply, result)))
             else:
-                error = self._connection.failure(result.status, result.message, result.retry_after)
-                is_relay = result.error.startswith("factory_") and isinstance(error, Unavailable)
+                error = self._connection.failure(result)
+                is_relay = result["error"].startswith("factory_") and isinstance(error, Unavailable)
                 failed.append((game, OracleAway(str(error)) if is_relay else error))
         setbacks = await _all(self._recover(game, error) for game, error in failed)
         return next(filter(None, setbacks), None)
@@ -105,7 +106,7 @@ class Oracles:
                 return None
             game.in_doubt = True
             body = to_json(game.as_request())
-            game.record((await self._connection.request(VerdictReply, game.url, body)).verdict)
+            game.record(verdict_of(await self._connection.request(VerdictReply, game.url, body)))
         except (Refused, Unavailable) as error:
             return await self._recover(game, error)
         return None
@@ -129,7 +130,7 @@ class Oracles:
     async def _catch_up(self, game: RemoteGame) -> bool:
         """Whether the server was ahead of us."""
         state = await self._connection.request(GameReply, game.url)
-        if state.attempts <= game.attempts:
+        if state["attempts"] <= game.attempts:
             return False
         game.adopt(state)
         return True

@@ -1,12 +1,12 @@
 """A bot's view of one game on a server."""
 
+from collections.abc import Callable, Sequence
+
 from yarl import URL
 
 from bots.client.errors import ContestError
-from bots.client.wire import GameReply
-from bots.strategies.interface import Contradiction, Player, Resignation, Strategy
+from bots.protocol.games import GameReply, board_of, history_of
 from contest import Code, InvalidCode, InvalidVerdict, Turn, Verdict, verdict_index
-from contest.game.board import MAX_GUESSES
 
 
 class RemoteGame:
@@ -14,32 +14,24 @@ class RemoteGame:
 
     def __init__(self, url: URL, state: GameReply) -> None:
         self.url = url
-        self.board = state.board
-        self.max_guesses = state.max_guesses or MAX_GUESSES
+        self.board = board_of(state)
+        self.max_guesses = state["max_guesses"]
         self.withdrawn = False  # its oracle has lied or was dropped, or its player has resigned
         self.skipped = False  # its oracle does not answer; a later run tries it again
         self.adopt(state)
 
     def adopt(self, state: GameReply) -> None:
         """Take the server's word for the game, and start afresh from there."""
-        self.attempts = state.attempts
-        self.solved = state.solved
-        self.history = tuple(self._checked(guess.turn) for guess in state.guesses)
+        self.attempts = state["attempts"]
+        self.solved = state["solved"]
+        self.history = tuple(map(self._checked, history_of(state)))
         self.pending: Code | None = None
         self.in_doubt = False  # whether the pending guess may have been counted unseen
-        self._player: Player | None = None
+        self.player: Callable[[Sequence[Turn]], Code] | None = None
 
     @property
     def finished(self) -> bool:
         return self.solved or self.withdrawn or self.attempts >= self.max_guesses
-
-    def choose(self, strategy: Strategy) -> None:
-        if self.pending is None:
-            self._player = self._player or strategy.new_player()
-            try:
-                self.pending = self._player(self.history)
-            except (Contradiction, Resignation):
-                self.withdrawn = True
 
     def as_request(self) -> dict[str, object]:
         return {"submission": self.pending, "attempt": self.attempts + 1}
@@ -53,7 +45,7 @@ class RemoteGame:
         self.pending = None
         self.in_doubt = False
         if self.finished:  # an entry has up to 10,000 games: let go of what this one held
-            self.history, self._player = (), None
+            self.history, self.player = (), None
 
     def _checked(self, turn: Turn) -> Turn:
         try:

@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from bots import benching
-from bots.benching import PlayedGame
 from bots.commands.options import (
     USUAL,
     AsJson,
@@ -23,6 +21,8 @@ from bots.commands.options import (
 )
 from bots.commands.report import print_json, print_tally, showing_progress, solve_command
 from bots.commands.terminal import out, printable, remark
+from bots.offline import bench as offline
+from bots.offline.bench import PlayedGame
 from bots.strategies.bot import Bot
 from bots.strategies.catalogue import make_strategy, resolve
 from bots.strategies.interface import Strategy
@@ -86,7 +86,7 @@ def bench(
                 f"{board} has too many codes to play them all, so say how many to draw",
                 param_hint="--games",
             )
-        tally = benching.bench(
+        tally = offline.bench(
             benched,
             board,
             games=games,
@@ -127,7 +127,7 @@ def ready_to_bench(
         warm_up()
     if bot.is_built_in:
         tiny = Board(3, 3)
-        benching.bench(make_strategy(resolve(bot.name, board), tiny), tiny)
+        offline.bench(make_strategy(resolve(bot.name, board), tiny), tiny)
     # A line holds the whole game, so a program would take minutes to lose one by looping.
     stops_loops = is_program(bot.name) and max_guesses == MAX_GUESSES
     return StoppingLoops(strategy, board) if stops_loops else strategy

@@ -13,7 +13,7 @@ from bots.strategies.catalogue import make_strategy
 from contest import Board, format_code, format_verdict
 
 if TYPE_CHECKING:
-    from bots.examining import Report
+    from bots.factory_check import Report
 
 
 def check_oracle(
@@ -29,15 +29,13 @@ def check_oracle(
 ) -> None:
     """Test an oracle server for conformance and honesty, and measure its strength."""
     from bots.client.connection import http_url
-    from bots.examining import Examination  # only this command pays for importing the client
+    from bots.factory_check import FactoryCheck  # only this command pays for importing the client
 
     board = Board(base, length)
     player = make_strategy(strategy, board, seed=seed)
     with showing_progress() as show:
-        examination = Examination(
-            http_url(factory_url), board, oracle, player, games, timeout, show
-        )
-        report = asyncio.run(examination.run())
+        check = FactoryCheck(http_url(factory_url), board, oracle, player, games, timeout, show)
+        report = asyncio.run(check.run())
     if as_json:
         print_json(
             report.tally,

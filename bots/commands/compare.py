@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from bots import benching
-from bots.benching import PlayedGame
 from bots.commands.bench import ready_to_bench
 from bots.commands.options import (
     STRATEGY_HELP,
@@ -21,10 +19,12 @@ from bots.commands.options import (
 )
 from bots.commands.report import showing_progress, solve_command
 from bots.commands.terminal import counted, out, printable, remark
-from bots.comparing import Comparison, compare_games
+from bots.offline import bench as offline
+from bots.offline.bench import PlayedGame
+from bots.offline.compare import Comparison, compare_games
+from bots.offline.tally import Tally
 from bots.strategies.bot import Bot
 from bots.strategies.program.process import ProgramLimits
-from bots.tally import Tally
 from contest import Board
 
 _EVERY_CODE_UP_TO = 2_000
@@ -61,7 +61,7 @@ def compare(
     ):
         strategies = [ready_to_bench(bot, board) for bot in (one, other)]
         tallies = [
-            benching.bench(
+            offline.bench(
                 each,
                 board,
                 games=games,

@@ -27,7 +27,7 @@ from contest.duels.terms import MAX_ROUND_SECONDS, MIN_ROUND_SECONDS, Terms
 from contest.game.pool import InvalidPool, Pool
 
 if TYPE_CHECKING:
-    from bots.duelling.wire import DuelState
+    from bots.protocol.duels import DuelReply
 
 _RESULTS = {"win": "Won against", "tie": "Tied with", "loss": "Lost to", "void": "No duel with"}
 
@@ -79,9 +79,11 @@ def duel(
         raise typer.BadParameter(f"the pool {fault}", param_hint="--pool") from None
     results: Counter[str] = Counter()
 
-    def report(finished: "DuelState") -> None:
-        results[finished.result] += 1
-        remark(f"{_RESULTS[finished.result]} {finished.opponent}.")
+    def report(finished: "DuelReply") -> None:
+        result = {None: "tie", finished["opponent"]: "loss"}.get(finished["winner"], "win")
+        result = "void" if finished["state"] == "void" else result
+        results[result] += 1
+        remark(f"{_RESULTS[result]} {finished['opponent']}.")
 
     async def play() -> None:
         _cancel_on_sigterm()

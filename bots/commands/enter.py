@@ -91,8 +91,8 @@ def enter(
             training=outcome.training,
             contest=outcome.watch_url,
             entry=outcome.entry_url,
-            rank=standing and standing.rank,
-            score=standing and standing.score,
+            rank=standing and standing["rank"],
+            score=standing and standing["score"],
             next_entry_at=next_entry_at and next_entry_at.isoformat(timespec="seconds"),
         )
     else:
@@ -105,9 +105,9 @@ def enter(
 
 def _print_standing(outcome: "Outcome") -> None:
     if row := outcome.standing:
-        margin = f" ± {row.score_margin:.3f}" if row.score_margin else ""
-        score = f", with a score of {row.score:.3f}{margin}" if row.score else ""
-        out.print(f"The team has rank {row.rank}{score}.", style="bold")
+        margin = f" ± {row['score_margin']:.3f}" if row["score_margin"] else ""
+        score = f", with a score of {row['score']:.3f}{margin}" if row["score"] else ""
+        out.print(f"The team has rank {row['rank']}{score}.", style="bold")
     if at := outcome.next_entry_at:
         seconds = ceil((at - datetime.now(UTC)).total_seconds())
         when = f"in {seconds:,} s, at {at.astimezone():%H:%M:%S}" if seconds > 0 else "now"

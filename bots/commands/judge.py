@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from bots.commands.terminal import remark
-from bots.judging.languages import LANGUAGES
+from bots.protocol.languages import LANGUAGES
 
 
 def judge(
@@ -35,8 +35,8 @@ def judge(
     """Build and play the bots that teams hand in to a hosted contest."""
     if not (token.isascii() and token.strip().isprintable()):
         raise typer.BadParameter("a token has only plain characters", param_hint="--token")
-    from bots.judging import judge as judging  # only this command pays for the client
-    from bots.judging.sandbox import Sandbox
+    from bots.judge import worker  # only this command pays for the client
+    from bots.judge.sandbox import Sandbox
 
     sandbox = Sandbox(toolchain or ())
     found = sandbox.languages()
@@ -46,5 +46,5 @@ def judge(
     languages = language or found
     remark(f"Judging bots in {', '.join(LANGUAGES[name].label for name in languages)}.")
     asyncio.run(
-        judging.judge(contest_url, token.strip(), sandbox, languages, once=once, on_notice=remark)
+        worker.judge(contest_url, token.strip(), sandbox, languages, once=once, on_notice=remark)
     )

@@ -22,7 +22,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bots.commands.terminal import counted, err, out, printable, remark
-from bots.tally import Tally
+from bots.offline.tally import Tally
 from contest import Board, Code
 
 _MAX_BARS = 16

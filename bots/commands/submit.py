@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 from platformdirs import user_state_path
+from pydantic_core import to_json
 
 from bots.commands.options import (
     AsJson,
@@ -20,7 +21,7 @@ from bots.commands.options import (
 from bots.commands.terminal import complain, err, out, printable, remark
 
 if TYPE_CHECKING:
-    from bots.client.wire import SubmissionReply
+    from bots.protocol.hosting import SubmissionReply
 
 
 def submit(
@@ -66,36 +67,36 @@ def submit(
         remark("Interrupted. What was handed in is judged all the same.")
         raise
     if as_json:
-        out.print(result.model_dump_json(by_alias=True, exclude={"warnings"}, ensure_ascii=True))
+        print(to_json(result, ensure_ascii=True).decode())
     else:
         _print_result(result)
-    if result.state == "failed":
+    if result["state"] == "failed":
         complain("The bot was not played. It has spent nothing, so mend it and hand it in again.")
         raise typer.Exit(1)
 
 
 def _news_of(submission: "SubmissionReply") -> str:
-    if not submission.judge_running:
+    if not submission["judge_running"]:
         return "No judge for this language is running. The bot keeps its place in the queue."
-    if submission.state == "queued":
-        return f"It is number {submission.place} in the queue."
-    tenths = 10 * submission.finished // submission.games
+    if submission["state"] == "queued":
+        return f"It is number {submission['place']} in the queue."
+    tenths = 10 * submission["finished"] // submission["games"]
     return f"{tenths}0% of its games are over." if tenths else "A judge has taken it."
 
 
 def _print_result(result: "SubmissionReply") -> None:
-    if result.log:
-        err.print(printable(result.log.expandtabs()))
-    if result.state == "failed":
+    if result["log"]:
+        err.print(printable(result["log"].expandtabs()))
+    if result["state"] == "failed":
         return
-    mean = f", with a mean of {result.mean:.3f} guesses" if result.mean else ""
-    solved = f"{result.solved:,} of {result.games:,} games"
-    out.print(printable(f"{result.software_version} has solved {solved}{mean}."))
-    if result.score:
-        margin = f" ± {result.score_margin:.3f}" if result.score_margin else ""
-        out.print(f"Its score is {result.score:.3f}{margin}.")
-    if result.rank:
-        out.print(printable(f"{result.team_name} has rank {result.rank}."), style="bold")
-    elif result.training:
+    mean = f", with a mean of {result['mean']:.3f} guesses" if result["mean"] else ""
+    solved = f"{result['solved']:,} of {result['games']:,} games"
+    out.print(printable(f"{result['software_version']} has solved {solved}{mean}."))
+    if result["score"]:
+        margin = f" ± {result['score_margin']:.3f}" if result["score_margin"] else ""
+        out.print(f"Its score is {result['score']:.3f}{margin}.")
+    if result["rank"]:
+        out.print(printable(f"{result['team_name']} has rank {result['rank']}."), style="bold")
+    elif result["training"]:
         out.print("It is not ranked, since only a team's first bot is in this contest.")
-    out.print(printable(f"Its games and replays (keep it private): {result.uri}"))
+    out.print(printable(f"Its games and replays (keep it private): {result['self']}"))

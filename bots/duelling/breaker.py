@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from threading import Lock
 
-from bots.benching import rehearse
-from bots.duelling.wire import DuelState
+from bots.offline.bench import rehearse
+from bots.protocol.duels import DuelReply, GuessReply, board_of_terms
 from bots.strategies.interface import Player, Strategy
 from contest.game.board import Board
 from contest.game.pool import Pool
@@ -17,14 +17,14 @@ _BOARDS_REMEMBERED = 8
 class Guesser:
     """Plays one round, from wherever it stands."""
 
-    def __init__(self, player: Player, duel: DuelState, thinking: Lock) -> None:
+    def __init__(self, player: Player, duel: DuelReply, thinking: Lock) -> None:
         self._player = player
         self._thinking = thinking
-        self._pool = Pool(duel.pool)
-        self._length = duel.length
+        self._pool = Pool(duel["pool"])
+        self._length = duel["length"]
         self._history: list[Turn] = []
-        for guess in duel.rounds[-1].guesses:
-            self.learn(guess.text, guess.full, guess.partial)
+        for guess in duel["rounds"][-1]["guesses"]:
+            self.learn(guess)
 
     @property
     def attempt(self) -> int:
@@ -35,8 +35,9 @@ class Guesser:
         with self._thinking:
             return self._pool.text_of(self._player(self._history))
 
-    def learn(self, text: str, full: int, partial: int) -> None:
-        self._history.append(Turn(self._pool.code_of(text, self._length), Verdict(full, partial)))
+    def learn(self, guess: GuessReply) -> None:
+        code = self._pool.code_of(guess["text"], self._length)
+        self._history.append(Turn(code, Verdict(guess["exactMatches"], guess["nearMatches"])))
 
 
 class Breaker:
@@ -51,6 +52,8 @@ class Breaker:
         with self._thinking:
             rehearse(self._strategy_for(board), board)
 
-    def begin(self, duel: DuelState) -> Guesser:
+    def begin(self, duel: DuelReply) -> Guesser:
         with self._thinking:
-            return Guesser(self._strategy_for(duel.board).new_player(), duel, self._thinking)
+            return Guesser(
+                self._strategy_for(board_of_terms(duel)).new_player(), duel, self._thinking
+            )

@@ -8,7 +8,7 @@ from time import monotonic
 from bots.client.errors import Refused
 from bots.duelling.breaker import Breaker
 from bots.duelling.client import DuelClient
-from bots.duelling.wire import DuelState, Offer
+from bots.protocol.duels import ChallengeReply, DuelReply, board_of_terms
 from bots.strategies.interface import StrategyError
 from bots.threads import in_thread
 from contest.duels.terms import Terms
@@ -29,7 +29,7 @@ class Ladder:
         limit: int | None = None,
         pause: float = 0,
         take_challenges: bool = True,
-        on_result: Callable[[DuelState], None] = lambda duel: None,
+        on_result: Callable[[DuelReply], None] = lambda duel: None,
     ) -> None:
         self._client = client
         self._breaker = breaker
@@ -38,7 +38,7 @@ class Ladder:
         self._pause = pause
         self._take_challenges = take_challenges
         self._on_result = on_result
-        self._playing: dict[str, asyncio.Task[DuelState]] = {}
+        self._playing: dict[str, asyncio.Task[DuelReply]] = {}
         self._join_at = 0.0
 
     async def run(self) -> None:
@@ -77,9 +77,9 @@ class Ladder:
                 raise
             return None
 
-    async def _answer(self, challenge: Offer) -> None:
+    async def _answer(self, challenge: ChallengeReply) -> None:
         try:
-            await in_thread(self._breaker.rehearse, challenge.board)
+            await in_thread(self._breaker.rehearse, board_of_terms(challenge))
         except StrategyError:
             await self._client.decline(challenge)
         else:
@@ -87,7 +87,7 @@ class Ladder:
 
     async def _take_up_open_duels(self) -> None:
         for duel in await self._client.open_duels():
-            self._take_up(duel.uri)
+            self._take_up(duel["self"])
 
     def _take_up(self, uri: str) -> None:
         if uri not in self._playing:
@@ -97,16 +97,16 @@ class Ladder:
     def _report_finished(self) -> None:
         for uri in [uri for uri, task in self._playing.items() if task.done()]:
             duel = self._playing.pop(uri).result()
-            if duel.rated:
+            if duel["rated"]:
                 self._join_at = monotonic() + self._pause
             self._on_result(duel)
 
-    async def _play(self, uri: str) -> DuelState:
-        while (duel := await self._client.look_at(uri)).state == "playing":
+    async def _play(self, uri: str) -> DuelReply:
+        while (duel := await self._client.look_at(uri))["state"] == "playing":
             try:
-                if duel.your_move == "code":
+                if duel["your_move"] == "code":
                     await self._client.make_code(uri)
-                elif duel.your_move == "guess":
+                elif duel["your_move"] == "guess":
                     await self._break_code(duel)
                 else:
                     await asyncio.sleep(POLL_SECONDS)
@@ -115,11 +115,11 @@ class Ladder:
                     raise
         return duel
 
-    async def _break_code(self, duel: DuelState) -> None:
+    async def _break_code(self, duel: DuelReply) -> None:
         guesser = await in_thread(self._breaker.begin, duel)
         while True:
             text = await in_thread(guesser.next_guess)
-            scored = await self._client.guess(duel.uri, text, guesser.attempt)
-            if scored.solution:
+            scored = await self._client.guess(duel["self"], text, guesser.attempt)
+            if scored["solution"]:
                 return
-            guesser.learn(text, scored.full, scored.partial)
+            guesser.learn(scored)

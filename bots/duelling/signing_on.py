@@ -8,11 +8,11 @@ from pathlib import Path
 import aiohttp
 from yarl import URL
 
-from bots.client.connection import Connection, connect, http_url
+from bots.client.connection import connect, http_url, json_body
 from bots.client.entry_keys import KeyFile
 from bots.client.errors import ContestError, Refused
-from bots.duelling.client import DuelClient, json_body
-from bots.duelling.wire import Token
+from bots.duelling.client import DuelClient
+from bots.protocol.duels import TokenReply
 
 _TOKEN_LABEL = "oracle-bot"  # each start replaces the last one's token, so none pile up
 _PATIENCE_SECONDS = 30
@@ -33,7 +33,7 @@ async def token_for(server: URL, name: str, state_dir: Path, notify: Callable[[s
     async with connect(_PATIENCE_SECONDS, notify) as connection:
         for route, try_the_next in (("players", 409), ("sign-in", 401)):
             try:
-                return (await connection.fetch(Token, server / route, body)).token
+                return (await connection.fetch(TokenReply, server / route, body))["token"]
             except Refused as refusal:
                 if refusal.status != try_the_next:
                     raise
@@ -47,6 +47,5 @@ async def sign_on(
     token = token.strip()
     if not (token.isascii() and token.isprintable()):
         raise ContestError("the token has characters that no token has; copy it again")
-    headers = {"Accept": "application/json", "Authorization": f"Bearer {token}"}
-    async with aiohttp.ClientSession(headers=headers, timeout=_TIMEOUT) as session:
-        yield DuelClient(Connection(session, patience, notify), server)
+    async with connect(patience, notify, token, _TIMEOUT) as connection:
+        yield DuelClient(connection, server)

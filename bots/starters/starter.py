@@ -64,7 +64,7 @@ def score(code: list[int], guess: list[int]) -> tuple[int, int]:
 Bot = Callable[[int, int, list[Turn]], list[int]]
 
 
-class Program:
+class RunningBot:
     """A bot in any language. It reads a game as one line, and answers with one."""
 
     def __init__(self, words: list[str], guess_seconds: float, start_seconds: float) -> None:
@@ -248,7 +248,7 @@ def main(cleanup: ExitStack) -> None:
     )
     bot: Bot = next_guess
     if command:
-        bot = program = Program(command, *limits)
+        bot = program = RunningBot(command, *limits)
         cleanup.callback(program.close)
     for base, length in {(board["base"], board["length"]) for board in contest["boards"]}:
         rehearse(bot, base, length)

@@ -9,7 +9,7 @@ from bots.strategies.catalogue import STRATEGY_NAMES, make_strategy, resolve
 from bots.strategies.interface import Strategy
 from bots.strategies.loops import StoppingLoops
 from bots.strategies.program.process import ProgramLimits
-from bots.strategies.program.strategy import Program, ProgramStrategy, about_line, is_program
+from bots.strategies.program.strategy import ProgramPool, ProgramStrategy, about_line, is_program
 from contest import Board, Code
 
 _MAX_VERSION_LENGTH = 20
@@ -29,7 +29,7 @@ class Bot:
         self.name = name
         self._notify = notify
         self._seed = seed
-        self._program = Program(name, limits or ProgramLimits()) if is_program(name) else None
+        self._program = ProgramPool(name, limits or ProgramLimits()) if is_program(name) else None
 
     def __enter__(self) -> Self:
         return self

@@ -13,7 +13,7 @@ from bots.strategies.interface import Strategy, StrategyError
 from bots.strategies.large import Large
 from bots.strategies.own import OwnStrategy, is_reference
 from bots.strategies.program.process import ProgramLimits
-from bots.strategies.program.strategy import Program, ProgramStrategy, is_program
+from bots.strategies.program.strategy import ProgramPool, ProgramStrategy, is_program
 from bots.strategies.search.measures import MEASURES, Measure
 from bots.strategies.tree import DecisionTree
 from contest import Board, Code, InvalidCode, all_codes
@@ -111,7 +111,7 @@ def make_strategy(
     except InvalidCode as fault:
         raise StrategyError(f"the opening {fault}") from None
     if is_program(name):
-        return ProgramStrategy(Program(name, ProgramLimits()), board, first_guess)
+        return ProgramStrategy(ProgramPool(name, ProgramLimits()), board, first_guess)
     if is_reference(name):
         return OwnStrategy(name, board, first_guess)
     if name not in STRATEGY_NAMES:

@@ -11,10 +11,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from contest.competition.splits import MAX_CODES as MAX_CODES
-from contest.competition.splits import MAX_TURNS as MAX_TURNS
-from contest.competition.splits import History as History
-from contest.competition.splits import Split, splits
+from contest.competition.splits import (
+    MAX_CODES as MAX_CODES,
+    MAX_TURNS as MAX_TURNS,
+    History as History,
+    Split,
+    splits,
+)
 from contest.game.board import Board
 
 FALSE_ALARM_ODDS = 100_000

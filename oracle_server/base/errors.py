@@ -1,16 +1,5 @@
 """The two errors that are told to people: a refused request, and a mistake of the operator."""
 
-from typing import NotRequired
-
-from typing_extensions import TypedDict
-
-
-class ErrorBody(TypedDict):
-    status: int
-    error: str
-    message: str
-    retry_after: NotRequired[int]
-
 
 class Refusal(Exception):
     """Carries an HTTP status, a stable code for programs and a message for people."""
@@ -31,13 +20,6 @@ class Refusal(Exception):
         self.message = message
         self.on_a_page = on_a_page or message
         self.retry_after = retry_after
-
-    @property
-    def body(self) -> ErrorBody:
-        body = ErrorBody(status=self.status, error=self.error, message=self.message)
-        if self.retry_after is not None:
-            body["retry_after"] = self.retry_after
-        return body
 
 
 def database_away() -> Refusal:

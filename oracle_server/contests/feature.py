@@ -1,6 +1,5 @@
 """What contests add to the server."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import timedelta
@@ -9,88 +8,94 @@ from functools import partial
 from aiohttp import web
 from asyncpg import DeadlockDetectedError
 
-from oracle_server.contests.api import (
-    audit,
-    bots,
-    contests,
-    factories,
-    judging,
-    leaderboard,
-    organising,
-    roster,
-    teams,
-)
+from oracle_server.contests.audit import routes as audit
 from oracle_server.contests.audit.writing import Recorder
-from oracle_server.contests.console import bots as console_bots
-from oracle_server.contests.console import (
-    creation,
-    grades,
-    live,
-    members,
-    oracles,
-    overview,
-    reports,
-    settings,
-    sign_in,
-    team,
-)
-from oracle_server.contests.console import roster as console_roster
-from oracle_server.contests.console import teams as console_teams
-from oracle_server.contests.core.acts import ON_ACT
-from oracle_server.contests.core.entering import ENTRANCE, Entrance
+from oracle_server.contests.core.acts import Acts
 from oracle_server.contests.core.entries import delete_idle_practice
-from oracle_server.contests.core.refusal_log import REFUSAL_LOG, RefusalLog
 from oracle_server.contests.core.removing import delete_removed_teams
-from oracle_server.contests.hosting.handing_in import HAND_INS, limit_on_hand_ins
-from oracle_server.contests.pages import bot, hand_in, naming, projector, starters
-from oracle_server.contests.pages import contests as contest_pages
-from oracle_server.contests.pages import team as team_pages
-from oracle_server.contests.roster.upload import READINGS, limit_on_readings
+from oracle_server.contests.entering import pages as entering_pages, routes as entering
+from oracle_server.contests.entering.entrance import Entrance
+from oracle_server.contests.entering.refusal_log import RefusalLog
+from oracle_server.contests.frame import sign_in
+from oracle_server.contests.grades import routes as grades
+from oracle_server.contests.hosting import (
+    bot_page,
+    console as hosting_console,
+    hand_in_form,
+    judge_routes,
+    routes as hosting,
+)
+from oracle_server.contests.hosting.handing_in import Intake
+from oracle_server.contests.hosting.queue import Queue
+from oracle_server.contests.leaderboard import (
+    console as leaderboard_console,
+    live,
+    projector,
+    routes as leaderboard,
+)
+from oracle_server.contests.overview import (
+    console as overview_console,
+    console_stream,
+    pages as overview_pages,
+)
+from oracle_server.contests.roster import (
+    console as roster_console,
+    members_page,
+    naming,
+    routes as roster,
+)
+from oracle_server.contests.roster.upload import ListReader
+from oracle_server.contests.setup import (
+    creating,
+    creation_form,
+    factories,
+    routes as setup,
+    settings,
+)
 from oracle_server.contests.standings.adjuster import Adjuster
-from oracle_server.contests.standings.luck_tester import LUCK_TESTER, LuckTester
-from oracle_server.contests.standings.scoreboard import SCOREBOARDS, Scoreboards
+from oracle_server.contests.standings.luck_tester import LuckTester
+from oracle_server.contests.standings.scoreboard import Scoreboards
+from oracle_server.contests.starters import commands as starters
+from oracle_server.contests.teams import console as teams_console, results, routes as teams
+from oracle_server.contests.teams.statuses import Statuses
 from oracle_server.database.chores import Chore, sweep
 from oracle_server.database.polling import polling
 from oracle_server.games.engine import ENGINE
 from oracle_server.settings import Settings
 from oracle_server.web.feature import Feature
-from oracle_server.web.keys import DATABASE, SETTINGS
+from oracle_server.web.keys import DATABASE, SETTINGS, provide
 
 _FLUSH_SECONDS = 1
 
-_API = (contests, leaderboard, audit, organising, factories, teams, roster, bots, judging)
-_PAGES = (contest_pages, projector, team_pages, starters, naming, hand_in, bot)
-_CONSOLE = (
-    creation,
-    sign_in,
-    overview,
-    settings,
-    console_teams,
-    console_roster,
-    team,
-    members,
-    console_bots,
+# The API's reference lists the routes in this order.
+_WITH_ROUTES = (
+    overview_pages, overview_console, console_stream,
+    entering, entering_pages,
+    leaderboard, live, projector, leaderboard_console,
+    audit,
+    creating, creation_form, setup, settings, factories,
+    teams, results, teams_console,
+    roster, naming, roster_console, members_page,
     grades,
-    reports,
-    oracles,
-    live,
-)
+    hosting, judge_routes, hand_in_form, bot_page, hosting_console,
+    starters,
+    sign_in,
+)  # fmt: skip
 
 
 async def _services(app: web.Application) -> AsyncIterator[None]:
-    database = app[DATABASE]
-    app[ENTRANCE] = Entrance(database, app[SETTINGS])
-    app[HAND_INS] = limit_on_hand_ins()
-    app[READINGS] = limit_on_readings()
-    app[SCOREBOARDS] = Scoreboards(database)
-    app[ON_ACT] = app[SCOREBOARDS].expire
-    app[audit.RECORDER] = Recorder(database, app[SCOREBOARDS])
-    app[audit.DOWNLOADS] = asyncio.Semaphore(audit.MAX_DOWNLOADS)
-    yield
-
-
-async def _refusal_log(app: web.Application) -> AsyncIterator[None]:
-    log = app[REFUSAL_LOG] = RefusalLog(app[DATABASE])
+    database, settings = app[DATABASE], app[SETTINGS]
+    scoreboards, tester, log = Scoreboards(database), LuckTester(database), RefusalLog(database)
+    provide(
+        app,
+        *(scoreboards, tester, log, ListReader()),
+        Acts(database, scoreboards.expire),
+        Entrance(database, settings),
+        Intake(database, settings, log),
+        Queue(database, timedelta(seconds=settings.lease_seconds), scoreboards.expire),
+        Recorder(database, scoreboards),
+        Statuses(database, scoreboards, log, tester),
+    )
     app[ENGINE].on_refusal.append(log.note_guess)
 
     async def flush() -> bool:
@@ -98,14 +103,9 @@ async def _refusal_log(app: web.Application) -> AsyncIterator[None]:
             await log.flush()
         return False
 
-    async with polling("save refusals", _FLUSH_SECONDS, flush):
-        yield
-
-
-async def _luck(app: web.Application) -> AsyncIterator[None]:
-    tester = app[LUCK_TESTER] = LuckTester(app[DATABASE])
     async with (
-        polling("adjust games", 0.2, Adjuster(app[DATABASE]).take_turn),
+        polling("save refusals", _FLUSH_SECONDS, flush),
+        polling("adjust games", 0.2, Adjuster(database).take_turn),
         polling("test entries for luck", 0.2, tester.test_next),
         polling("find entries to test for luck", 60, tester.ask_for_finished),
     ):
@@ -121,8 +121,4 @@ def _chores(settings: Settings) -> list[Chore]:
     ]
 
 
-FEATURE = Feature(
-    [route for module in (*_API, *_PAGES, *_CONSOLE) for route in module.routes],
-    [_services, _refusal_log, _luck],
-    _chores,
-)
+FEATURE = Feature([route for each in _WITH_ROUTES for route in each.routes], [_services], _chores)

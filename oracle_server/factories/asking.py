@@ -9,6 +9,7 @@ from functools import cached_property
 from yarl import URL
 
 from bots.client.factory import FactoryClient, FactoryFailure, FactoryRefusal
+from bots.protocol.games import history_of
 from contest.game.board import Code
 from contest.game.verdict import Turn, score
 from contest.oracles.interface import Answer
@@ -87,15 +88,15 @@ class Asking:
         It is the factory's own word or fits all its verdicts, so it can never frame the factory.
         """
         state = await self.client.read(remote)
-        if not state.solved:
-            told = (turn.verdict for turn in state.history if turn.guess == self.guess)
+        if not state["solved"]:
+            told = (turn.verdict for turn in history_of(state) if turn.guess == self.guess)
             return next(map(Answer, told), None)
         # Read only now: whichever guess won was noted before it did.
         sent = await store.read_sent(self.database, self.run.game.id)
         latest_first = self._unanswered(sent)[::-1]
         if refused in latest_first:
             latest_first.remove(refused)
-        for code in [turn.guess for turn in state.history if turn.wins] or latest_first:
+        for code in [turn.guess for turn in history_of(state) if turn.wins] or latest_first:
             if code in sent and _fits(code, self._history):
                 return Answer(score(code, self.guess), witnesses=(code,))
         if not self._history:

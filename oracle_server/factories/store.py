@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from datetime import datetime
 from string import ascii_uppercase
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
+from bots.protocol.games import PastGuess
+from bots.protocol.leaderboard import FactoryStatus
 from contest.competition.league import Ruling, games_count
 from contest.game.board import Code
 from oracle_server.database.pool import Queryable
-from oracle_server.games.wire import PastGuess
 
 REMEMBERED_GUESSES = 64
-
-Status: TypeAlias = Literal["ok", "inconsistent", "unreachable"]
 
 
 class Proof(TypedDict):
@@ -39,7 +38,7 @@ class Factory(NamedTuple):
         return games_count(self.ruling, has_lied=self.caught_at is not None)
 
     @property
-    def status(self) -> Status:
+    def status(self) -> FactoryStatus:
         return "inconsistent" if self.caught_at else "unreachable" if self.unreachable else "ok"
 
     def as_of(self, freeze: datetime) -> "Factory":

@@ -5,8 +5,6 @@ import time
 from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from itertools import repeat
 
-from aiohttp import web
-
 from oracle_server.base.errors import Refusal, database_away
 from oracle_server.database.pool import DatabaseAway
 from oracle_server.games import refusals
@@ -15,6 +13,7 @@ from oracle_server.games.model import GameKind, Guess, Malformed, Outcome, Owner
 from oracle_server.games.referee import Referee, SlowOracle
 from oracle_server.games.run import Run
 from oracle_server.games.sharing import Shares
+from oracle_server.web.keys import key_of
 
 SLOW_PART = 100  # each game of a part has its whole history in memory
 
@@ -141,7 +140,7 @@ class Engine:
         return self._referee.play_quick(runs, owner, size)
 
 
-ENGINE = web.AppKey("engine", Engine)
+ENGINE = key_of(Engine)
 
 
 def _next_part(runs: list[Run], start: int, limit: int) -> tuple[list[Run], int]:

@@ -10,13 +10,13 @@ from functools import lru_cache
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field, ValidationInfo
-from typing_extensions import TypedDict
 
+from bots.protocol.duels import GuessReply
+from bots.protocol.games import PastGuess
 from contest.game.board import MAX_BASE, MAX_GUESSES, MAX_LENGTH
 from contest.game.pool import Pool
 from contest.game.verdict import Turn, Verdict
-from oracle_server.web.fields import Whole
-from oracle_server.web.forms import SHOWN
+from oracle_server.web.fields import SHOWN, Whole
 
 MAX_TEXT_LENGTH = 20
 
@@ -35,28 +35,6 @@ MaxGuesses = Annotated[int, Whole(1, MAX_GUESSES)]
 PoolText = Annotated[str, Field(min_length=1, max_length=MAX_BASE), BeforeValidator(_parse_pool)]
 """Checked and without repeats, so that it can be given to `Pool` as it is."""
 TextLength = Annotated[int, Whole(1, MAX_TEXT_LENGTH)]
-
-
-class VerdictReply(TypedDict):
-    full_match_count: int
-    """Digits that are right and in place."""
-    partial_match_count: int
-    """Digits that are right but out of place."""
-
-
-class PastGuess(VerdictReply):
-    submission: tuple[int, ...]
-
-
-class GuessReply(TypedDict):
-    id: str
-    created: str
-    text: str
-    exactMatches: int
-    """Characters that are right and in place."""
-    nearMatches: int
-    """Characters that are right but out of place."""
-    solution: bool
 
 
 def oracle_route(game_id: str) -> str:

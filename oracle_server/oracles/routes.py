@@ -5,25 +5,26 @@ from functools import cache
 from aiohttp import web
 from pydantic_core import to_json
 
+from bots.protocol.games import BatchReply, VerdictReply
 from contest.game.board import MAX_GUESSES, Board
 from contest.game.verdict import Verdict
 from oracle_server.base.errors import Refusal
+from oracle_server.database.pool import Database
 from oracle_server.factories.network import RELAY_HEADER
 from oracle_server.games.engine import ENGINE
 from oracle_server.games.lifecycle import create_game, draw_setup
 from oracle_server.games.model import GameKind, Guess, Malformed, Outcome
 from oracle_server.games.transcripts import read_transcript
-from oracle_server.games.wire import VerdictReply, oracle_route
+from oracle_server.games.wire import oracle_route
 from oracle_server.oracles import wire
 from oracle_server.oracles.batches import read_batch, turn_for
 from oracle_server.web.bodies import parse_json, read_body
 from oracle_server.web.canned import canned_json
 from oracle_server.web.clients import client_network
 from oracle_server.web.declarations import ANYBODY, HOLDER, Link, Parameter, Reply, Topic, id_in
-from oracle_server.web.keys import DATABASE
 from oracle_server.web.links import Links, links_for
 from oracle_server.web.rates import charge
-from oracle_server.web.replies import JSON_HEADERS, json_reply
+from oracle_server.web.replies import JSON_HEADERS, error_body, json_reply
 from oracle_server.web.routes import Routes
 from oracle_server.web.warnings import warn_of_near_misses
 
@@ -58,12 +59,14 @@ def _kinds_for(request: web.Request) -> tuple[GameKind, ...]:
     example={"base": 6, "length": 4},
     refusals={429: "rate_limited"},
 )
-async def create_oracle(request: web.Request, links: Links, body: wire.NewOracle) -> web.Response:
+async def create_oracle(
+    request: web.Request, links: Links, body: wire.NewOracle, database: Database
+) -> web.Response:
     """Start a game."""
     charge(request, "games")
     board = Board(body.base, body.length)
     setup = draw_setup(board, body.oracle_type, body.max_guesses or MAX_GUESSES)
-    route = oracle_route(await create_game(request.app[DATABASE], "oracle", setup))
+    route = oracle_route(await create_game(database, "oracle", setup))
     return json_reply(
         {"self": links.uri(route)}, status=303, headers={"Location": links.path(route)}
     )
@@ -109,11 +112,9 @@ async def guess(request: web.Request) -> web.Response:
 
 
 @routes.api("GET /oracle/{game}", HOLDER, Reply(200, "The game, with all its guesses."))
-async def show_oracle(request: web.Request) -> wire.OracleReply:
+async def show_oracle(request: web.Request, database: Database) -> wire.OracleReply:
     """Read a game."""
-    transcript = await read_transcript(
-        request.app[DATABASE], request.match_info["game"], _kinds_for(request)
-    )
+    transcript = await read_transcript(database, request.match_info["game"], _kinds_for(request))
     uri = links_for(request).uri(oracle_route(transcript.game.id))
     return wire.oracle_reply(uri, transcript)
 
@@ -124,7 +125,7 @@ async def show_oracle(request: web.Request) -> wire.OracleReply:
     Reply(
         200,
         "A verdict or a refusal for each guess.",
-        wire.BatchReply,
+        BatchReply,
         headers={"Retry-After": "Seconds to wait, if a result has `retry_after`."},
     ),
     body=wire.Batch,
@@ -140,7 +141,9 @@ async def guess_in_batch(request: web.Request) -> web.Response:
     async with turn_for(request):
         outcomes = await _outcomes_of(request, await read_batch(request))
     results = b",".join(
-        to_json(outcome.body) if isinstance(outcome, Refusal) else _verdict_json(outcome.verdict)
+        to_json(error_body(outcome))
+        if isinstance(outcome, Refusal)
+        else _verdict_json(outcome.verdict)
         for outcome in outcomes
     )
     response = web.Response(body=b'{"results":[%b]}' % results, headers=JSON_HEADERS)

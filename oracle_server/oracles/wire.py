@@ -5,10 +5,10 @@ from typing import Annotated, NotRequired
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from bots.protocol.games import GameReply
 from contest.oracles.interface import OracleType
-from oracle_server.base.errors import ErrorBody
 from oracle_server.games.transcripts import Transcript
-from oracle_server.games.wire import Base, Length, MaxGuesses, PastGuess, VerdictReply, past_guess
+from oracle_server.games.wire import Base, Length, MaxGuesses, past_guess
 from oracle_server.web.fields import NullMeansDefault, Whole
 
 MAX_BATCH = 10_000
@@ -51,23 +51,11 @@ class NewOracleReply(TypedDict):
     """The game's URI. Whoever holds it may play."""
 
 
-class BatchReply(TypedDict):
-    results: list[VerdictReply | ErrorBody]
-    """In the order of the guesses."""
-
-
-class OracleReply(TypedDict):
+class OracleReply(GameReply):
     self: str
-    base: int
-    length: int
     oracle_type: OracleType
     type: OracleType
     """The same as `oracle_type`."""
-    attempts: int
-    """How many guesses have been counted."""
-    solved: bool
-    max_guesses: int
-    guesses: list[PastGuess]
     seconds_until_solved: NotRequired[float]
     """From the first guess to the last."""
 

@@ -1,8 +1,10 @@
 """Sends e-mail and SMS through the operator's gateways."""
 
+import asyncio
+from concurrent.futures import Future
 from datetime import timedelta
+from threading import Thread
 
-from bots.threads import in_thread
 from oracle_server.base.errors import Refusal
 from oracle_server.base.gateway import Gateway
 from oracle_server.database.pool import Database
@@ -28,10 +30,21 @@ class GatewaySender:
             body += f"\n{site}{message.route}"
             if self._channel == "email":
                 body += f"\n\nTo stop these messages: {site}/notices"
+        sent: Future[None] = Future()
+        sent.set_running_or_notify_cancel()
         # Not `to_thread`, or a stalled gateway would hold up the server's exit.
-        await in_thread(self._gateway.send, message.address, message.title, body)
+        Thread(target=self._hand_over, args=(message, body, sent), daemon=True).start()
+        await asyncio.wrap_future(sent)
         if message.letter_id:
             await note_sent(self._database, message.letter_id)
+
+    def _hand_over(self, message: Message, body: str, sent: Future[None]) -> None:
+        try:
+            self._gateway.send(message.address, message.title, body)
+        except Exception as error:  # noqa: BLE001 - handed to the courier
+            sent.set_exception(error)
+        else:
+            sent.set_result(None)
 
     async def _is_one_too_many(self, message: Message) -> bool:
         if message.tries > 1:  # it was counted the first time

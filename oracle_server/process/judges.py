@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from functools import partial
 
 from bots.client.errors import ContestError
-from bots.judging.judge import judge
-from bots.judging.sandbox import Sandbox, SandboxError
+from bots.judge.sandbox import Sandbox, SandboxError
+from bots.judge.worker import judge
 from oracle_server.base.errors import OperatorError
 from oracle_server.process.children import start_child, stop_children
 

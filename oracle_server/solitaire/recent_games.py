@@ -4,8 +4,8 @@ from aiohttp import web
 
 from oracle_server.games.progress import ListedGame, list_games
 from oracle_server.solitaire.playing import KEPT_IDLE, KIND
+from oracle_server.web.cookies import RememberedIds
 from oracle_server.web.keys import DATABASE
-from oracle_server.web.remembered import RememberedIds
 
 MAX_GAMES = 20
 

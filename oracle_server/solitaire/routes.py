@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from aiohttp import web
 
+from bots.protocol.duels import GuessReply
 from oracle_server.base.errors import Refusal
 from oracle_server.games.lifecycle import delete_game
-from oracle_server.games.wire import GuessReply, guess_reply
+from oracle_server.games.wire import guess_reply
 from oracle_server.solitaire import dialect, refusals, wire
 from oracle_server.solitaire.playing import (
     KIND,

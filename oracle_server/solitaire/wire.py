@@ -4,11 +4,12 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
+from bots.protocol.duels import GuessReply
 from contest.game.pool import Pool
 from contest.oracles.interface import OracleType
 from oracle_server.games.model import StoredGame
 from oracle_server.games.transcripts import Transcript
-from oracle_server.games.wire import GuessReply, PoolText, TextLength, format_time, guess_replies
+from oracle_server.games.wire import PoolText, TextLength, format_time, guess_replies
 from oracle_server.web.fields import RequestModel
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 from aiohttp import web
 from pydantic import BaseModel
 
-from oracle_server.base.errors import ErrorBody
+from bots.protocol.games import ErrorBody
 from oracle_server.base.tokens import ID_PATTERN
 
 Refusals: TypeAlias = Mapping[int, str]

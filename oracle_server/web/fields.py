@@ -8,6 +8,9 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import core_schema
 
+SHOWN = "shown_"
+"""Begins the name of a field that tells what another one held when its page was made."""
+
 
 @dataclass(frozen=True)
 class Whole:
@@ -96,3 +99,9 @@ OneLine = BeforeValidator(_tidy_line)
 Paragraphs = AfterValidator(_tidy_paragraphs)
 Time = Annotated[datetime, BeforeValidator(_parse_time)]
 Flag = Annotated[bool, Field(strict=True)]
+
+
+def as_number(text: str) -> int | str:
+    """Anything else stays text, for a model to refuse."""
+    digits = text.strip().removeprefix("-")
+    return int(text.strip()) if digits.isdecimal() and len(digits) <= 18 else text

@@ -1,21 +1,17 @@
 """Forms that people post from our own pages, some of them to routes that also take JSON."""
 
-import asyncio
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 from urllib.parse import parse_qsl
 
 from aiohttp import web
-from aiohttp.helpers import parse_mimetype
-from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
-from pydantic import GetPydanticSchema, TypeAdapter, ValidationError, WithJsonSchema
-from pydantic_core import core_schema
+from pydantic import TypeAdapter, ValidationError
 
 from oracle_server.base.errors import Refusal
 from oracle_server.web.bodies import adapter_for, read_body, read_json, refusal_for
-from oracle_server.web.keys import SETTINGS
+from oracle_server.web.fields import SHOWN, as_number
 from oracle_server.web.links import links_for
 from oracle_server.web.replies import private_reply, wants_page
 
@@ -34,27 +30,7 @@ class Rejected(NamedTuple):
     fields: Mapping[str, str]
 
 
-class File(NamedTuple):
-    name: str
-    content: bytes
-    charset: str | None
-
-
-Upload = Annotated[
-    File,
-    GetPydanticSchema(lambda *_: core_schema.is_instance_schema(File)),
-    WithJsonSchema({"type": "string", "format": "binary"}),
-]
-"""For a model's field that a multipart form fills."""
-
-MAX_UPLOAD_BYTES = 2 * 2**20
-"""Of a whole multipart form."""
-
-SHOWN = "shown_"
-"""Begins the name of a field that tells what another one held when its page was made."""
-
 _REJECTED = web.RequestKey("rejected", Rejected)
-_PARTS = web.RequestKey("parts", list)
 
 
 def check_same_origin(request: web.Request) -> None:
@@ -85,46 +61,6 @@ async def read_form(request: web.Request) -> dict[str, str]:
     return form
 
 
-async def read_parts(request: web.Request) -> list[tuple[str, str | File]]:
-    """Of a multipart form."""
-    if _PARTS not in request:
-        try:
-            async with asyncio.timeout(request.app[SETTINGS].slow_request_seconds):
-                form = await request.post()
-        except web.HTTPRequestEntityTooLarge:
-            limit = f"An upload may have at most {request.client_max_size:,} bytes."
-            raise Refusal(413, "body_too_large", limit) from None
-        except TimeoutError:
-            raise Refusal(408, "slow_request", "The upload took too long to arrive.") from None
-        except (
-            ValueError,
-            LookupError,
-            RuntimeError,
-            AssertionError,
-            HttpProcessingError,
-            OSError,
-        ):
-            fault = "The body is not the multipart form that its headers announce."
-            raise Refusal(400, "invalid_form", fault) from None
-        request[_PARTS] = [(name, _content_of(part)) for name, part in form.items()]
-    parts: list[tuple[str, str | File]] = request[_PARTS]
-    return parts
-
-
-async def read_fields(request: web.Request) -> dict[str, str]:
-    """The filled-in fields of a multipart form, without its files. Other bodies have none."""
-    parts = await read_parts(request) if request.content_type == "multipart/form-data" else []
-    return {name: part for name, part in parts if part and isinstance(part, str)}
-
-
-def _content_of(part: str | bytes | bytearray | web.FileField) -> str | File:
-    if isinstance(part, web.FileField):
-        with part.file:
-            charset = parse_mimetype(part.content_type).parameters.get("charset")
-            return File(part.filename, part.file.read(), charset)
-    return part if isinstance(part, str) else File("", bytes(part), None)
-
-
 def parse_form(form: Mapping[str, object], model: type[Model]) -> Model:
     """The fields as the `model` of a JSON route."""
     numbers = {
@@ -138,30 +74,8 @@ def parse_form(form: Mapping[str, object], model: type[Model]) -> Model:
         raise refusal_for(error, "The form") from None
 
 
-def as_number(text: str) -> int | str:
-    """Anything else stays text, for a model to refuse."""
-    digits = text.strip().removeprefix("-")
-    return int(text.strip()) if digits.isdecimal() and len(digits) <= 18 else text
-
-
 def see_other(request: web.Request, route: str) -> web.Response:
     return web.Response(status=303, headers={"Location": links_for(request).path(route)})
-
-
-def set_secret_cookie(
-    request: web.Request, response: web.Response, name: str, value: str, *, route: str, seconds: int
-) -> None:
-    """A cookie that no script can read, sent back only to `route` and what lies below it."""
-    links = links_for(request)
-    response.set_cookie(
-        name,
-        value,
-        path=links.path(route),
-        max_age=seconds,
-        httponly=True,
-        samesite="Lax",
-        secure=links.origin.startswith("https:"),
-    )
 
 
 async def read_input(request: web.Request, model: type[Model]) -> Model:

@@ -22,9 +22,10 @@ from oracle_server.base.errors import Refusal
 from oracle_server.database.pool import DatabaseAway
 from oracle_server.web.bodies import BODY, MAX_BODY_BYTES, read_body
 from oracle_server.web.declarations import Access
-from oracle_server.web.forms import check_same_origin, read_parts
+from oracle_server.web.forms import check_same_origin
 from oracle_server.web.keys import DATABASE
 from oracle_server.web.markup import ONCE
+from oracle_server.web.uploads import read_parts
 
 KEPT_FOR = timedelta(days=7)
 LONGEST_ACT = timedelta(seconds=30)

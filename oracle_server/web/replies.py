@@ -9,6 +9,9 @@ from typing import IO
 from aiohttp import web
 from pydantic_core import to_json
 
+from bots.protocol.games import ErrorBody
+from oracle_server.base.errors import Refusal
+
 JSON_HEADERS = {"Content-Type": "application/json"}
 PRIVATE = {"Cache-Control": "no-store"}
 
@@ -21,6 +24,13 @@ def json_reply(
         status=status,
         headers={**JSON_HEADERS, **(headers or {})},
     )
+
+
+def error_body(refusal: Refusal) -> ErrorBody:
+    body = ErrorBody(status=refusal.status, error=refusal.error, message=refusal.message)
+    if refusal.retry_after is not None:
+        body["retry_after"] = refusal.retry_after
+    return body
 
 
 def private_reply(content: object, status: int = 200) -> web.Response:

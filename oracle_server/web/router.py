@@ -19,7 +19,7 @@ from oracle_server.database.pool import DatabaseAway
 from oracle_server.web.declarations import ANYBODY
 from oracle_server.web.keys import SETTINGS
 from oracle_server.web.pages import page
-from oracle_server.web.replies import PRIVATE, json_reply, wants_page
+from oracle_server.web.replies import PRIVATE, error_body, json_reply, wants_page
 from oracle_server.web.routes import Route
 from oracle_server.web.warnings import WARNINGS, add_warnings
 
@@ -172,4 +172,4 @@ def _as_page_or_json(request: web.Request, refusal: Refusal) -> web.Response:
                 request, "error.html", status=refusal.status, title=title, message=refusal.on_a_page
             )
     # A cache would keep a stranger's 404, and hand it to the owner.
-    return json_reply(refusal.body, status=refusal.status, headers=PRIVATE)
+    return json_reply(error_body(refusal), status=refusal.status, headers=PRIVATE)

@@ -9,7 +9,8 @@ A handler asks for what it needs by the names of its arguments:
     query     the query string, likewise
     form      the fields of a form from one of our pages
 
-The type of any other argument is marked `FromRequest`.
+Any other argument has a type that is marked `FromRequest`, or is one of the application's services,
+named after its class, such as `database: Database`.
 """
 
 import inspect
@@ -26,6 +27,7 @@ from pydantic.alias_generators import to_camel
 from oracle_server.web.bodies import read_json, read_query
 from oracle_server.web.declarations import Access, FromRequest, Operation, Refusals, Reply, Topic
 from oracle_server.web.forms import read_form, read_input, showing_refusals
+from oracle_server.web.keys import key_of
 from oracle_server.web.links import links_for
 from oracle_server.web.once import acting_once
 from oracle_server.web.replies import private_reply
@@ -207,4 +209,7 @@ def _reader(name: str, kind: Any, read_body: BodyReader) -> Callable[[web.Reques
             return read_form
         case _, (_, FromRequest(read)):
             return read
-    raise TypeError(f"nothing fills a handler's argument {name!r}")
+    if name.replace("_", "") not in kind.__name__.lower():
+        raise TypeError(f"nothing fills a handler's argument {name!r}")
+    key = key_of(kind)
+    return lambda request: request.app[key]

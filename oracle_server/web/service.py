@@ -12,9 +12,8 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from typing_extensions import TypedDict
 
 from oracle_server.base.batcher import Batcher
-from oracle_server.database.pool import DatabaseAway
+from oracle_server.database.pool import Database, DatabaseAway
 from oracle_server.web.declarations import ANYBODY, Reply, Topic
-from oracle_server.web.keys import DATABASE
 from oracle_server.web.routes import Routes
 
 HEALTH_SECONDS = 2
@@ -36,25 +35,25 @@ class ClockReply(TypedDict):
 
 
 @routes.api("GET /healthz", ANYBODY, Reply(200, "Guesses can be stored."))
-async def check_health(request: web.Request) -> HealthReply:
+async def check_health(request: web.Request, database: Database) -> HealthReply:
     """Check its health."""
     try:
         async with asyncio.timeout(HEALTH_SECONDS):
             await request.app[WRITE_PROBE].submit(())
-            await request.app[DATABASE].execute("SELECT 1")
+            await database.execute("SELECT 1")
     except (TimeoutError, PostgresError) as error:
         raise DatabaseAway(repr(error)) from error
     return HealthReply(status="ok")
 
 
 @routes.api("GET /clock", ANYBODY, Reply(200, "The time by which every deadline is judged."))
-async def show_time(request: web.Request) -> ClockReply:
+async def show_time(database: Database) -> ClockReply:
     """Read its clock."""
-    return ClockReply(now=await request.app[DATABASE].fetchval("SELECT now()"))
+    return ClockReply(now=await database.fetchval("SELECT now()"))
 
 
 @routes.page("GET /metrics", ANYBODY)
-async def report_metrics(request: web.Request) -> web.Response:
+async def report_metrics() -> web.Response:
     registry = REGISTRY
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:  # the sum over all workers
         registry = CollectorRegistry()

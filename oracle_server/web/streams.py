@@ -16,6 +16,7 @@ from oracle_server.base.errors import Refusal
 from oracle_server.base.metrics import OPEN_STREAMS
 from oracle_server.database.pool import DatabaseAway
 from oracle_server.web.declarations import Access
+from oracle_server.web.keys import key_of
 
 POLL_SECONDS = 0.7
 HEARTBEAT_SECONDS = 5  # also how soon a viewer who has left is noticed
@@ -142,7 +143,7 @@ class Streams:
                 _drop(request)
 
 
-STREAMS = web.AppKey("streams", Streams)
+STREAMS = key_of(Streams)
 
 
 async def _send(

@@ -7,8 +7,10 @@ from tests.support.processes import CHECKOUT
 
 SERVER = CHECKOUT / "oracle_server"
 OWNERS = {
-    "contests/core": "contests teams members entries announcements acts last_refusals turned_away",
+    "contests/core": "contests teams entries announcements acts",
+    "contests/entering": "last_refusals turned_away",
     "contests/hosting": "submissions judges",
+    "contests/roster": "members",
     "contests/standings": "luck_tests scorings",
     "database": "schema_migrations chores throttles",
     "factories": "factories relays",
@@ -40,3 +42,9 @@ def test_each_table_is_written_by_its_owner_alone():
 def test_only_the_engine_and_backups_read_games_and_guesses():
     readers = folders_by_table(r"(?:FROM|JOIN) (\w+)")
     assert readers["games"] == readers["guesses"] == {"games", "database/backup"}
+
+
+def test_the_core_of_contests_reads_only_its_own_tables():
+    readers = folders_by_table(r"(?:FROM|JOIN) (\w+)")
+    read = {table for table, folders in readers.items() if "contests/core" in folders}
+    assert read == set(OWNERS["contests/core"].split())

@@ -34,6 +34,10 @@ _TIME_COLUMNS = """
     WHERE table_schema = 'public' AND table_type = 'BASE TABLE' AND udt_name = 'timestamptz'
     GROUP BY table_name
 """
+_OF_ITS_ONLY_MEMBER = """
+    coalesce({0}, (SELECT min({0}) FROM members WHERE team_id = teams.id HAVING count(*) = 1))
+"""
+_MOVED = {"teams": {name: _OF_ITS_ONLY_MEMBER.format(name) for name in ("external_id", "email")}}
 
 
 async def saved_rows(connection, table):
@@ -45,7 +49,9 @@ async def saved_rows(connection, table):
 
     async with connection.transaction():
         await connection.execute(f"{COPY_SETTINGS}; SET LOCAL TimeZone = 'UTC'")
-        await connection.copy_from_table(table.name, columns=table.columns, output=write)
+        moved = _MOVED.get(table.name, {})
+        columns = ", ".join(moved.get(name, f'"{name}"') for name in table.columns)
+        await connection.copy_from_query(f"SELECT {columns} FROM {table.name}", output=write)
     return sorted(bytes(lines).splitlines())
 
 

@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager, suppress
 import aiohttp
 import pytest
 
-from bots.judging.judge import judge
-from bots.judging.limits import LIMITS
-from bots.judging.sandbox import Sandbox, SandboxError
+from bots.judge.sandbox import Sandbox, SandboxError
+from bots.judge.worker import judge
+from bots.protocol.hosting import LIMITS
 from oracle_server.base.tokens import new_id
 from tests.support.organising import Organised, until
 from tests.support.programs import missing
@@ -136,6 +136,8 @@ def limit(monkeypatch):
     """Changes the limits that servers in this process send to their judges."""
 
     def change(**limits):
-        monkeypatch.setattr("oracle_server.contests.api.judging.LIMITS", LIMITS._replace(**limits))
+        monkeypatch.setattr(
+            "oracle_server.contests.hosting.judge_routes.LIMITS", LIMITS._replace(**limits)
+        )
 
     return change

@@ -11,6 +11,8 @@ from contextlib import suppress
 from math import inf
 from typing import NamedTuple, TypeAlias, cast
 
+from bots.protocol.hosting import LIMITS
+
 LONGEST_ANSWER = 64 * 1024
 _WATCH_SECONDS = 0.05
 _STALL_SECONDS = 1
@@ -20,8 +22,8 @@ Process: TypeAlias = subprocess.Popen[bytes]
 
 
 class ProgramLimits(NamedTuple):
-    guess_seconds: float = 5
-    start_seconds: float = 10
+    guess_seconds: float = LIMITS.guess_seconds  # so that `oracle-bot bench` foretells the judge
+    start_seconds: float = LIMITS.start_seconds
     """More time for a copy's first guess."""
     jobs: int = 1
     """How many copies may run at once."""

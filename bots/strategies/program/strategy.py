@@ -24,7 +24,7 @@ def is_program(name: str) -> bool:
     return name.startswith(PREFIX)
 
 
-class Program:
+class ProgramPool:
     """The copies of one command. Each line holds a whole game, so any copy can answer any."""
 
     called: str | None = None
@@ -102,7 +102,7 @@ class Program:
 
 
 class ProgramStrategy:
-    def __init__(self, program: Program, board: Board, opening: Code | None = None) -> None:
+    def __init__(self, program: ProgramPool, board: Board, opening: Code | None = None) -> None:
         self.jobs = program.limits.jobs
         self._program = program
         self._board = board

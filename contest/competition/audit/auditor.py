@@ -19,7 +19,7 @@ from contest.competition.audit.record import (
     rules_of,
 )
 from contest.competition.dealing import Dealer
-from contest.competition.entering import entry_that_counts
+from contest.competition.entry_terms import entry_that_counts
 from contest.competition.results import (
     RESULTS,
     UNITS,

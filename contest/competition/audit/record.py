@@ -4,7 +4,7 @@ from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from contest.competition.entering import EntryKind, Play, RankedEntry
+from contest.competition.entry_terms import EntryKind, Play, RankedEntry
 from contest.competition.league import Ruling
 from contest.competition.plan import CodeSharing
 from contest.competition.results import Scoring

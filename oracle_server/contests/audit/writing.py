@@ -26,6 +26,8 @@ from oracle_server.games.transcripts import (
     wait_for_guesses_under_way,
 )
 
+MAX_DOWNLOADS = 50
+
 
 class GamesGone(Exception):
     """The contest was deleted, or a practice entry expired, while its record was being made."""
@@ -37,6 +39,7 @@ class Recorder:
     def __init__(self, database: Database, scoreboards: Scoreboards) -> None:
         self._database = database
         self._scoreboards = scoreboards
+        self.downloads = asyncio.Semaphore(MAX_DOWNLOADS)
         self._head_turn = asyncio.Lock()
         self._games_turn = asyncio.Lock()
 

@@ -1,1 +1,1 @@
-"""Contests, teams and entries. Nothing else writes to their tables."""
+"""Contests, teams and entries, and the acts on them. Nothing else writes to their tables."""

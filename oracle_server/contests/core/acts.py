@@ -4,18 +4,16 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Literal, TypeAlias, cast
+from typing import Literal, NamedTuple, TypeAlias, cast
 
-from aiohttp import web
 from typing_extensions import TypedDict
 
 from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import is_id
 from oracle_server.contests.core.contests import closure_at, load_contest, unknown_contest
 from oracle_server.contests.core.model import Actor, Contest, Organiser, Team
-from oracle_server.database.pool import Connection, Queryable
+from oracle_server.database.pool import Connection, Database, Queryable
 from oracle_server.games.model import Closure
-from oracle_server.web.keys import DATABASE
 
 ActKind: TypeAlias = Literal[
     "edit", "reschedule", "start", "freeze", "close", "thaw", "announce", "retract",
@@ -29,8 +27,6 @@ COMMIT_TIME = timedelta(seconds=0.25)
 
 LONG_AGO = timedelta(days=1)
 
-ON_ACT: web.AppKey[Callable[[str], None]] = web.AppKey("on_act")
-"""Is told the contest's id once an act is committed."""
 
 _LOG_ACT = """
     INSERT INTO acts (contest_id, actor, kind, team_id, entry_ids, detail)
@@ -109,16 +105,21 @@ class Act:
         )
 
 
-@asynccontextmanager
-async def begin_act(app: web.Application, organiser: Organiser) -> AsyncIterator[Act]:
-    """A `Refusal` undoes all of the act."""
-    contest_id = organiser.contest.id
-    async with app[DATABASE].transaction() as connection:
-        now = await lock_contest(connection, contest_id)
-        act = Act(connection, await load_contest(connection, contest_id), organiser.actor, now)
-        yield act
-        await _check_reveal_stands(act)
-    app[ON_ACT](contest_id)
+class Acts(NamedTuple):
+    database: Database
+    on_change: Callable[[str], None]
+    """Is told the contest's id once an act is committed."""
+
+    @asynccontextmanager
+    async def begin(self, organiser: Organiser) -> AsyncIterator[Act]:
+        """A `Refusal` undoes all of the act."""
+        contest_id = organiser.contest.id
+        async with self.database.transaction() as connection:
+            now = await lock_contest(connection, contest_id)
+            act = Act(connection, await load_contest(connection, contest_id), organiser.actor, now)
+            yield act
+            await _check_reveal_stands(act)
+        self.on_change(contest_id)
 
 
 async def lock_contest(transaction: Connection, contest_id: str) -> datetime:

@@ -1,23 +1,20 @@
-"""Reads contests, and asks the database about their time windows."""
+"""Stores and reads contests, and asks the database about their time windows."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import fields
 from datetime import datetime
-from typing import Annotated
 
-from aiohttp import web
 from asyncpg import Record
 
 from contest.competition.grading import Band
 from contest.competition.plan import BoardPlan, FactoryPlan
 from oracle_server.base.errors import Refusal
-from oracle_server.base.tokens import is_id, token_hash
+from oracle_server.base.tokens import is_id, new_id, token_hash
 from oracle_server.contests.core.model import Contest, Team
-from oracle_server.database.pool import Queryable
+from oracle_server.database.pool import Connection, Queryable
+from oracle_server.database.rows import insert_row
 from oracle_server.games.model import Closure
-from oracle_server.web.declarations import FromRequest
-from oracle_server.web.keys import DATABASE
 
 CONTESTS_PER_PAGE = 50
 
@@ -32,6 +29,11 @@ _BY_SHORT_CODE = """
 _CLOSURE = "SELECT window_closure($1, window_end($2, $3), $4)"
 
 
+async def store_contest(transaction: Connection, **columns: object) -> Contest:
+    await insert_row(transaction, "contests", id=(contest_id := new_id()), **columns)
+    return await load_contest(transaction, contest_id)
+
+
 async def load_contest(database: Queryable, contest_id: str) -> Contest:
     """Raises a 404 `Refusal` if there is none."""
     query = f"{_CONTESTS} WHERE id = $1"
@@ -39,14 +41,6 @@ async def load_contest(database: Queryable, contest_id: str) -> Contest:
     if row is None:
         raise unknown_contest()
     return _contest_from(row)
-
-
-async def contest_in(request: web.Request) -> Contest:
-    """The one that the path names."""
-    return await load_contest(request.app[DATABASE], request.match_info["contest"])
-
-
-ContestInPath = Annotated[Contest, FromRequest(contest_in)]
 
 
 async def id_with_short_code(database: Queryable, typed: str) -> str | None:

@@ -1,18 +1,24 @@
 """Changing what a contest says of itself, and whom it admits."""
 
+import secrets
+from collections.abc import Mapping
+from typing import Any
+
+from bots.protocol.contests import Admission
+from contest.competition.entry_terms import RankedEntry
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.contests import COLUMNS
-from oracle_server.contests.core.model import Admission, Contest
-from oracle_server.contests.core.new_contest import check_interval
-from oracle_server.contests.core.presets import new_join_code
-from oracle_server.contests.core.requests import ContestChange
+from oracle_server.contests.core.model import Contest
 from oracle_server.contests.core.schedule import TIMES, reschedule
 from oracle_server.database.rows import update_row
 
+_UNMISTAKABLE = "ACDEFHJKMNPRTUVWXY3479"  # a join code is read off a slide
 
-async def change_contest(act: Act, change: ContestChange) -> None:
-    contest, wanted = act.contest, change.model_dump(exclude_unset=True)
+
+async def change_contest(act: Act, change: Mapping[str, Any]) -> None:
+    """`change` has the fields that were given, and checked."""
+    contest, wanted = act.contest, dict(change)
     times = {name: wanted.pop(name) for name in TIMES if name in wanted}
     wanted["admission"], wanted["join_code"] = _admission(contest, change)
     if "grade_bands" in wanted:
@@ -26,7 +32,7 @@ async def change_contest(act: Act, change: ContestChange) -> None:
         if changed.get(name) and act.actor != "operator":
             raise Refusal(403, "operator_only", f"{name} can be set to true only by the operator.")
     try:
-        check_interval(change.entry_interval_seconds, contest.ranked_entry)
+        check_interval(change.get("entry_interval_seconds"), contest.ranked_entry)
     except ValueError as fault:
         raise Refusal(400, "invalid_field", f"{fault}.") from None
     if changed:
@@ -42,14 +48,23 @@ async def _set_grade_bands(act: Act, bands: list[dict[str, float]]) -> None:
         await act.log("edit", f"Set the grade bands: {listed or 'none'}.")
 
 
-def _admission(contest: Contest, change: ContestChange) -> tuple[Admission, str | None]:
+def _admission(contest: Contest, change: Mapping[str, Any]) -> tuple[Admission, str | None]:
     """As at creation, a join code implies its admission. A missing one is drawn."""
-    given = change.model_fields_set
-    implied: Admission = "join_code" if change.join_code else contest.admission
-    admission = change.admission if "admission" in given else implied
+    implied = "join_code" if change.get("join_code") else contest.admission
+    admission = change.get("admission", implied)
     if admission == "join_code":
-        kept = None if "join_code" in given else contest.join_code
-        return admission, change.join_code or kept or new_join_code()
-    if change.join_code:
+        return admission, change.get("join_code", contest.join_code) or new_join_code()
+    if change.get("join_code"):
         raise Refusal(400, "invalid_field", 'join_code and "admission": "join_code" go together.')
     return admission, None
+
+
+def new_join_code() -> str:
+    return "".join(secrets.choice(_UNMISTAKABLE) for _ in range(8))
+
+
+def check_interval(seconds: int | None, ranked_entry: RankedEntry) -> None:
+    if seconds and ranked_entry != "latest":
+        raise ValueError(
+            'entry_interval_seconds should be 0, or left out, unless ranked_entry is "latest"'
+        )

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Annotated
 
 from oracle_server.base.errors import Refusal
 from oracle_server.base.pacing import Pace
@@ -14,8 +13,6 @@ from oracle_server.contests.core.teams import extend, note_new_revision, read_te
 from oracle_server.database.pool import Connection, Database, Queryable
 from oracle_server.database.rows import update_row
 from oracle_server.games.progress import idle_among
-from oracle_server.web.declarations import FromRequest
-from oracle_server.web.keys import DATABASE
 
 _ROWS_AT_ONCE = 500
 
@@ -70,8 +67,7 @@ _LOCK_TEAM_OF_ENTRY = """
 _DELETE_TEAM_IF_BLANK = """
     DELETE FROM teams
     WHERE id = $1 AND (token_hash IS NULL OR claimed) AND ends_at IS NULL AND category IS NULL
-      AND NOT EXISTS (SELECT FROM entries WHERE team_id = $1)
-      AND NOT EXISTS (SELECT FROM submissions WHERE team_id = $1)
+      AND NOT has_submissions AND NOT EXISTS (SELECT FROM entries WHERE team_id = $1)
 """
 
 
@@ -82,12 +78,6 @@ async def load_entry(database: Queryable, resume_id: str) -> Entry:
     if row is None:
         raise Refusal(404, "unknown_entry", "There is no entry at this URI, or it has expired.")
     return Entry(**row)
-
-
-EntryInPath = Annotated[
-    Entry,
-    FromRequest(lambda request: load_entry(request.app[DATABASE], request.match_info["entry"])),
-]
 
 
 async def entry_with_id(database: Queryable, contest_id: str, entry_id: int) -> Entry:

@@ -10,9 +10,10 @@ from contest.competition.names import name_key
 from oracle_server.web.fields import (
     OneLine,
     Paragraphs,
+    RequestModel,
     Whole,
+    as_number,
 )
-from oracle_server.web.forms import as_number
 
 MAX_GAMES = 10_000
 MAX_BOARDS = 100
@@ -96,3 +97,15 @@ PageNumber = Annotated[int, Whole(1, 999_999), BeforeValidator(as_number)]
 Settled = Annotated[object, AfterValidator(_refuse_new_rules), SkipJsonSchema()]
 Committed = Annotated[object, AfterValidator(_refuse_change), SkipJsonSchema()]
 AS_A_CHANGE = ConfigDict(json_schema_extra=_describe_as_a_change)
+
+
+class TeamDetails(RequestModel):
+    category: Category = None
+    external_id: ExternalId = None
+    email: Email = None
+
+
+class GradeBand(RequestModel):
+    at_most: Figure
+    """The highest score, or else mean, that earns the points."""
+    points: Figure

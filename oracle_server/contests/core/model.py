@@ -6,17 +6,17 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Literal, NamedTuple, TypeAlias
 
+from bots.protocol.contests import Admission
+from bots.protocol.leaderboard import ContestState
 from contest.competition.dealing import Dealer
-from contest.competition.entering import EntryKind, Play, RankedEntry
+from contest.competition.entry_terms import EntryKind, Play, RankedEntry
 from contest.competition.grading import Band
 from contest.competition.plan import BoardPlan, CodeSharing, FactoryPlan
 from contest.competition.results import RESULTS, EntryResult, Scoring
 from oracle_server.games.progress import Progress
 
-Admission: TypeAlias = Literal["open", "join_code", "roster"]
 Actor: TypeAlias = Literal["organiser", "operator"]
 
-ContestState: TypeAlias = Literal["scheduled", "running", "frozen", "ended", "revealed"]
 
 _EVIL_TIES_UP_TO = 100_000  # codes
 
@@ -160,6 +160,7 @@ class Team:
     """Of its name, and then of its former ones."""
     category: str | None
     external_id: str | None
+    """A group's own, like its `email`. See `contact_of`."""
     email: str | None
     on_roster: bool
     claimed: bool
@@ -171,7 +172,7 @@ class Team:
     """No organiser has named it, so it may choose a name itself."""
     group_key: str | None
     """The name key of its group in a class list."""
-    has_submissions: bool = False
+    has_submissions: bool
 
     @property
     def was_seen(self) -> bool:
@@ -180,31 +181,6 @@ class Team:
     @property
     def has_token(self) -> bool:
         return self.on_roster or self.claimed
-
-
-class Cell(NamedTuple):
-    """One that identifies a person in a class list."""
-
-    header: str
-    meaning: str
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
-class Member:
-    """A person in a team. Nothing of it is ever public."""
-
-    name: str | None
-    external_id: str | None
-    email: str | None
-    cells: tuple[Cell, ...] = ()
-    id: int | None = None
-    """None until it is stored."""
-    team_id: int | None = None
-
-    @property
-    def label(self) -> str:
-        return self.name or self.external_id or self.email or ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,10 +2,10 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from datetime import UTC, datetime
+from itertools import combinations
 
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.acts import Act
-from oracle_server.contests.core.new_contest import check_order_of_times
 from oracle_server.database.rows import update_row
 
 TIMES = {"starts_at": "start", "freezes_at": "freeze", "ends_at": "end"}
@@ -107,3 +107,12 @@ async def _set_times(act: Act, **changed: datetime | None) -> None:
     except ValueError as fault:
         raise Refusal(400, "invalid_field", f"{fault}.") from None
     await update_row(act.connection, "contests", act.contest.id, **changed)
+
+
+def check_order_of_times(
+    starts_at: datetime | None, freezes_at: datetime | None, ends_at: datetime | None
+) -> None:
+    times = {"starts_at": starts_at, "freezes_at": freezes_at, "ends_at": ends_at}
+    for (first, earlier), (second, later) in combinations(times.items(), 2):
+        if earlier and later and later < earlier:
+            raise ValueError(f"{second} should not lie before {first}")

@@ -1,44 +1,36 @@
 """Teams: finding, adding and changing them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
-
-from aiohttp import web
 
 from contest.competition.names import name_key
 from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import token_hash
-from oracle_server.contests.core.acts import ON_ACT, Act, lock_contest
-from oracle_server.contests.core.aliases import gives_away
-from oracle_server.contests.core.contests import load_contest
-from oracle_server.contests.core.members import describe_only_member, members_of
+from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.model import Contest, Team
-from oracle_server.contests.core.requests import NewName, TeamChange, TeamDetails
 from oracle_server.contests.core.schedule import in_utc
 from oracle_server.database.pool import Connection, Queryable
 from oracle_server.database.rows import update_row
-from oracle_server.web.keys import DATABASE
 
-_TEAMS = """
+TEAMS_OF_CONTEST = """
     SELECT id, name, ARRAY[name_key] || former_name_keys AS name_keys, category, external_id, email,
            token_hash IS NOT NULL AND NOT claimed AS on_roster, claimed, ends_at, regrant_waiting,
            EXISTS (SELECT FROM entries WHERE team_id = teams.id) AS has_entries, has_alias,
-           group_key,
-           EXISTS (SELECT FROM submissions WHERE team_id = teams.id) AS has_submissions
+           group_key, has_submissions
     FROM teams
     WHERE contest_id = $1
 """
 
-_LOCK_BY_NAME = f"{_TEAMS} AND (name_key = $2 OR $2 = ANY(former_name_keys)) FOR NO KEY UPDATE"
-HOLDS_TOKEN = "(token_hash = $2 OR id = (SELECT team_id FROM members WHERE token_hash = $2))"
-_LOCK_BY_TOKEN = f"{_TEAMS} AND {HOLDS_TOKEN} FOR NO KEY UPDATE"
+_LOCK_BY_NAME = (
+    f"{TEAMS_OF_CONTEST} AND (name_key = $2 OR $2 = ANY(former_name_keys)) FOR NO KEY UPDATE"
+)
 _INSERT_TEAM = """
     INSERT INTO teams (contest_id, name, name_key) VALUES ($1, $2, $3)
     ON CONFLICT ON CONSTRAINT one_team_per_name DO NOTHING
     RETURNING (SELECT count(*) FROM teams WHERE contest_id = $1) AS others
 """
-_LISTED = "name, name_key, category, external_id, email, has_alias, group_key"
+_LISTED = "name, name_key, category, has_alias, group_key"
 # Ids are public, so they follow the names and not a class list, which may be by surname.
 _INSERT_LISTED = f"""
     INSERT INTO teams (contest_id, {_LISTED})
@@ -61,6 +53,15 @@ _REVISIONS = """
     SELECT coalesce(array_agg(id), '{}'), coalesce(array_agg(xmin), '{}')
     FROM teams WHERE contest_id = $1
 """
+_SET_HASHES = """
+    UPDATE teams SET token_hash = issued.hash, claimed = false
+    FROM unnest($1::bigint[], $2::bytea[]) AS issued (id, hash)
+    WHERE teams.id = issued.id
+"""
+# Whoever practised under a look-alike name does not choose the spelling; an organiser does.
+_RESPELL = """
+    UPDATE teams SET name = $2 WHERE id = $1 AND token_hash IS NULL AND former_name_keys = '{}'
+"""
 _TOUCH = "UPDATE teams SET name = name WHERE id = $1"
 
 
@@ -71,32 +72,28 @@ class ListedTeam(NamedTuple):
     name: str
     name_key: str
     category: str | None
-    external_id: str | None
-    email: str | None
     has_alias: bool
     group_key: str | None
 
 
 async def read_teams(database: Queryable, contest_id: str) -> list[Team]:
     """By name."""
-    return [Team(*row) for row in await database.fetch(f"{_TEAMS} ORDER BY name_key", contest_id)]
+    return [
+        Team(*row)
+        for row in await database.fetch(f"{TEAMS_OF_CONTEST} ORDER BY name_key", contest_id)
+    ]
 
 
 async def read_team(database: Queryable, contest_id: str, team_id: int) -> Team:
-    row = await database.fetchrow(f"{_TEAMS} AND id = $2", contest_id, team_id)
+    row = await database.fetchrow(f"{TEAMS_OF_CONTEST} AND id = $2", contest_id, team_id)
     if row is None:
         raise unknown_team()
     return Team(*row)
 
 
-async def team_with_token(database: Queryable, contest_id: str, token: str) -> Team | None:
-    row = await database.fetchrow(f"{_TEAMS} AND {HOLDS_TOKEN}", contest_id, token_hash(token))
-    return Team(*row) if row else None
-
-
 async def teams_yet_to_play(database: Queryable, contest_id: str) -> list[Team]:
     """Those with more time that is not over, or with a granted entry that they have not made."""
-    query = f"{_TEAMS} AND (regrant_waiting OR ends_at > now()) ORDER BY name_key"
+    query = f"{TEAMS_OF_CONTEST} AND (regrant_waiting OR ends_at > now()) ORDER BY name_key"
     return [Team(*row) for row in await database.fetch(query, contest_id)]
 
 
@@ -123,11 +120,6 @@ async def lock_team_by_name(transaction: Connection, contest_id: str, name: str)
     return Team(*row) if row else None
 
 
-async def lock_team_by_token(transaction: Connection, contest_id: str, token: str) -> Team | None:
-    row = await transaction.fetchrow(_LOCK_BY_TOKEN, contest_id, token_hash(token))
-    return Team(*row) if row else None
-
-
 async def add_team(transaction: Connection, contest_id: str, name: str, max_teams: int) -> None:
     """Does nothing if another request has just added it."""
     others = await transaction.fetchval(_INSERT_TEAM, contest_id, name, name_key(name))
@@ -141,39 +133,41 @@ async def save_listed_teams(act: Act, teams: Sequence[ListedTeam]) -> None:
     await act.connection.execute(_INSERT_LISTED, act.contest.id, new)
 
 
-async def change_team(act: Act, team_id: int, change: TeamChange) -> None:
-    team = await read_team(act.connection, act.contest.id, team_id)
-    given = change.model_dump(exclude_unset=True)
-    if change.team_name and change.team_name != team.name:
-        await _rename(act, team, change.team_name)
-    details = {name: given.get(name, getattr(team, name)) for name in TeamDetails.model_fields}
-    if changed := [name for name, value in details.items() if value != getattr(team, name)]:
-        await update_row(act.connection, "teams", team.id, **details)
-        await describe_only_member(
-            act.connection, team.id, details["external_id"], details["email"]
-        )
-        what = ", ".join(changed).replace("_", " ")
-        await act.log("edit_team", f"Changed {what} of {team.name}.", team.id)
-    if given.get("ends_at", team.ends_at) != team.ends_at:
-        await extend(act, team, change.ends_at)
+async def set_tokens(act: Act, teams: Sequence[Team], tokens: Sequence[str]) -> None:
+    team_ids = [team.id for team in teams]
+    await act.connection.execute(_SET_HASHES, team_ids, list(map(token_hash, tokens)))
 
 
-async def choose_name(app: web.Application, contest_id: str, wanted: NewName) -> None:
-    """A team replaces its alias. Nothing leads from the old name to it, as it enters by token."""
-    async with app[DATABASE].transaction() as transaction:
-        now = await lock_contest(transaction, contest_id)
-        contest = await load_contest(transaction, contest_id)
-        team = await lock_team_by_token(transaction, contest_id, wanted.team_token)
-        if team is None:
-            raise unknown_token()
-        if contest.is_revealed_at(now) or not team.has_alias:
-            raise Refusal(409, "name_is_set", "Only the organiser can change this team's name now.")
-        if gives_away(wanted.team_name, (await members_of(transaction, [team.id]))[team.id]):
-            message = "team_name should hold no member's name, id or address, since it is public."
-            raise Refusal(400, "invalid_field", message)
-        key = await _key_if_free(transaction, contest_id, team, wanted.team_name)
-        await update_row(transaction, "teams", team.id, name=wanted.team_name, name_key=key)
-    app[ON_ACT](contest_id)
+async def claim_name(transaction: Connection, team: Team, token: str) -> None:
+    await update_row(transaction, "teams", team.id, token_hash=token_hash(token), claimed=True)
+
+
+async def take_spelling(transaction: Connection, contest: Contest, team: Team, name: str) -> None:
+    """Not under a freeze, where a public practice row would give a new entry away."""
+    if name and not contest.frozen:
+        await transaction.execute(_RESPELL, team.id, name)
+
+
+async def note_submission(transaction: Connection, team: Team) -> None:
+    if not team.has_submissions:
+        await update_row(transaction, "teams", team.id, has_submissions=True)
+
+
+async def set_details(act: Act, team: Team, details: Mapping[str, str | None]) -> None:
+    """Its category, or a group's own id and address."""
+    await update_row(act.connection, "teams", team.id, **details)
+
+
+async def replace_alias(transaction: Connection, contest_id: str, team: Team, name: str) -> None:
+    """Nothing leads from the old name to the team, as it enters by token."""
+    key = await _key_if_free(transaction, contest_id, team, name)
+    await update_row(transaction, "teams", team.id, name=name, name_key=key)
+
+
+async def rename(act: Act, team: Team, name: str) -> None:
+    key = await _key_if_free(act.connection, act.contest.id, team, name)
+    await act.connection.execute(_RENAME, team.id, name, key)
+    await act.log("rename", f"Renamed {team.name} to {name}.", team.id)
 
 
 async def extend(act: Act, team: Team, ends_at: datetime | None) -> None:
@@ -203,12 +197,6 @@ def unknown_token() -> Refusal:
 
 def contest_full(max_teams: int) -> Refusal:
     return Refusal(409, "contest_full", f"A contest may have at most {max_teams:,} teams.")
-
-
-async def _rename(act: Act, team: Team, name: str) -> None:
-    key = await _key_if_free(act.connection, act.contest.id, team, name)
-    await act.connection.execute(_RENAME, team.id, name, key)
-    await act.log("rename", f"Renamed {team.name} to {name}.", team.id)
 
 
 async def _key_if_free(transaction: Connection, contest_id: str, team: Team, name: str) -> str:

@@ -1,1 +1,1 @@
-"""Hosted contests: the source that teams hand in, and the queue from which judges take it."""
+"""Hosted contests: the source that teams hand in, its queue, and the judges who play it."""

@@ -9,39 +9,59 @@ from hashlib import sha256
 from itertools import count
 from math import ceil
 from pathlib import PureWindowsPath
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from aiohttp import web
+from pydantic import AfterValidator, WithJsonSchema
 
-from bots.judging.languages import LANGUAGES
+from bots.protocol.languages import LANGUAGES
 from oracle_server.base.errors import Refusal
 from oracle_server.base.limits import ConcurrencyLimit
 from oracle_server.base.tokens import new_id
 from oracle_server.contests.core.acts import hold_off_acts
-from oracle_server.contests.core.admission import check_admission, lock_team
 from oracle_server.contests.core.contests import closure_at, load_contest
-from oracle_server.contests.core.entering import too_soon
+from oracle_server.contests.core.field_types import Name
 from oracle_server.contests.core.model import Contest, Team
-from oracle_server.contests.core.refusal_log import REFUSAL_LOG
+from oracle_server.contests.core.teams import note_submission
+from oracle_server.contests.entering.admission import Applicant, check_admission, lock_team
+from oracle_server.contests.entering.entrance import too_soon
+from oracle_server.contests.entering.refusal_log import RefusalLog
 from oracle_server.contests.hosting.judges import judges_of
-from oracle_server.contests.hosting.requests import NewSubmission
-from oracle_server.contests.hosting.source import Source, unpack
 from oracle_server.contests.hosting.submissions import (
     Submission,
     submission_by,
     submissions_of_team,
 )
-from oracle_server.database.pool import Connection, Queryable
+from oracle_server.contests.hosting.unpacking import Source, unpack
+from oracle_server.database.pool import Connection, Database, Queryable
 from oracle_server.database.rows import insert_row
 from oracle_server.games import refusals
 from oracle_server.settings import Settings
-from oracle_server.web.forms import File, Form, parse_form, read_parts
-from oracle_server.web.keys import DATABASE, SETTINGS
+from oracle_server.web.forms import Form, parse_form
 from oracle_server.web.rates import charge
+from oracle_server.web.uploads import File, Upload, read_parts
 
 MAX_PENDING = 10
 
-HAND_INS = web.AppKey("hand_ins", ConcurrencyLimit)
+
+def _check_is_known(name: str) -> str:
+    if name not in LANGUAGES:
+        raise ValueError(f"should be one of {', '.join(LANGUAGES)}")
+    return name
+
+
+LanguageName = Annotated[
+    str, AfterValidator(_check_is_known), WithJsonSchema({"type": "string", "enum": [*LANGUAGES]})
+]
+
+
+class NewSubmission(Applicant):
+    source: Upload
+    """One file, or a zip. The ending of its name, or the zip's main file, tells the language."""
+    software_version: Name | None = None
+    """By default v1, v2 and so on."""
+    language: LanguageName | None = None
+    """Only for a source that is sent without a file's name."""
 
 
 class Receipt(NamedTuple):
@@ -50,33 +70,79 @@ class Receipt(NamedTuple):
     """False if it is the team's last one, handed in again."""
 
 
-def limit_on_hand_ins() -> ConcurrencyLimit:
-    """The rush at a deadline must leave connections for everything else."""
-    message = "Too many teams are handing in at once. Nothing was taken; try again."
-    return ConcurrencyLimit(for_each=2, in_all=3, error="entrance_busy", message=message)
+class Intake:
+    def __init__(self, database: Database, settings: Settings, refusal_log: RefusalLog) -> None:
+        self._database, self._settings, self._refusal_log = database, settings, refusal_log
+        # The rush at a deadline must leave connections for everything else.
+        message = "Too many teams are handing in at once. Nothing was taken; try again."
+        self._limit = ConcurrencyLimit(for_each=2, in_all=3, error="entrance_busy", message=message)
+
+    async def take(
+        self, request: web.Request, contest: Contest, fields: Form, upload: File | None
+    ) -> Receipt:
+        """`fields` are a `NewSubmission`'s. A refusal changes nothing but the log of them."""
+        check_is_hosted(contest)
+        try:
+            if upload is None:
+                message = (
+                    "source is required: the bot's file, as `curl -F source=@bot.py` sends it."
+                )
+                raise Refusal(400, "invalid_field", message, on_a_page="Choose a file to hand in.")
+            return await self._store(
+                request, contest, parse_form({**fields, "source": upload}, NewSubmission)
+            )
+        except Refusal as refusal:
+            self._refusal_log.note_entry(contest.id, json.dumps(dict(fields)).encode(), refusal)
+            raise
+
+    async def _store(
+        self, request: web.Request, contest: Contest, wanted: NewSubmission
+    ) -> Receipt:
+        database, settings = self._database, self._settings
+        if not wanted.team_token:
+            advice = "Choose a secret one" if contest.takes_claims else "It is on the roster"
+            raise Refusal(400, "invalid_field", f"team_token is required. {advice}.")
+        file_name, content = _file_name(wanted), wanted.source.content
+        charge(request, "entries")  # refused tries too, or a join code could be guessed
+        charge(request, "KiB of source", ceil(len(content) / 1024))
+        async with self._limit.turn(contest.id):
+            source = await asyncio.to_thread(unpack, file_name, content)
+            async with database.transaction() as connection:
+                now = await hold_off_acts(connection, contest.id)
+                contest = await load_contest(connection, contest.id)
+                team = await lock_team(connection, contest, wanted, settings.max_teams)
+                check_admission(contest, team, wanted)
+                earlier = await submissions_of_team(connection, team.id)
+                digest = sha256(content).hexdigest()
+                if again := _handed_in_before(team, earlier, digest, wanted.software_version):
+                    return Receipt(again, is_new=False)
+                await _check_time(connection, contest, team, earlier, now)
+                await _check_language(connection, contest, source)
+                _check_count(contest, earlier, settings)
+                version = _version(contest, earlier, wanted.software_version)
+                if not team.on_roster:
+                    charge(request, "games in entries", contest.games)
+                await note_submission(connection, team)
+                await insert_row(
+                    connection,
+                    "submissions",
+                    team_id=team.id,
+                    private_id=(private_id := new_id()),
+                    software_version=version,
+                    language=source.language,
+                    file_name=file_name,
+                    source=content,
+                    sha256=digest,
+                    likeness=source.likeness,
+                    handed_in_at=now,
+                )
+                return Receipt(await submission_by(connection, contest.id, private_id), is_new=True)
 
 
 def check_is_hosted(contest: Contest) -> None:
     if not contest.is_hosted:
         message = "This contest is not hosted: its teams run their own bots, and hand in no source."
         raise Refusal(409, "not_hosted", message)
-
-
-async def hand_in(
-    request: web.Request, contest: Contest, fields: Form, upload: File | None
-) -> Receipt:
-    """`fields` are those of a `NewSubmission`. A refusal changes nothing but the log of them."""
-    check_is_hosted(contest)
-    try:
-        if upload is None:
-            message = "source is required: the bot's file, as `curl -F source=@bot.py` sends it."
-            raise Refusal(400, "invalid_field", message, on_a_page="Choose a file to hand in.")
-        return await _take(
-            request, contest, parse_form({**fields, "source": upload}, NewSubmission)
-        )
-    except Refusal as refusal:
-        request.app[REFUSAL_LOG].note_entry(contest.id, json.dumps(dict(fields)).encode(), refusal)
-        raise
 
 
 async def read_source(request: web.Request) -> File | None:
@@ -92,47 +158,6 @@ async def read_source(request: web.Request) -> File | None:
     if uploads[1:]:
         raise Refusal(400, "invalid_source", "Send one file. Several go together in a zip.")
     return next((each for each in uploads if each.name or each.content), None)
-
-
-async def _take(request: web.Request, contest: Contest, wanted: NewSubmission) -> Receipt:
-    database, settings = request.app[DATABASE], request.app[SETTINGS]
-    if not wanted.team_token:
-        advice = "Choose a secret one" if contest.takes_claims else "It is on the roster"
-        raise Refusal(400, "invalid_field", f"team_token is required. {advice}.")
-    file_name, content = _file_name(wanted), wanted.source.content
-    charge(request, "entries")  # refused tries too, or a join code could be guessed
-    charge(request, "KiB of source", ceil(len(content) / 1024))
-    async with request.app[HAND_INS].turn(contest.id):
-        source = await asyncio.to_thread(unpack, file_name, content)
-        async with database.transaction() as connection:
-            now = await hold_off_acts(connection, contest.id)
-            contest = await load_contest(connection, contest.id)
-            team = await lock_team(connection, contest, wanted, settings.max_teams)
-            check_admission(contest, team, wanted)
-            earlier = await submissions_of_team(connection, team.id)
-            digest = sha256(content).hexdigest()
-            if again := _handed_in_before(team, earlier, digest, wanted.software_version):
-                return Receipt(again, is_new=False)
-            await _check_time(connection, contest, team, earlier, now)
-            await _check_language(connection, contest, source)
-            _check_count(contest, earlier, settings)
-            version = _version(contest, earlier, wanted.software_version)
-            if not team.on_roster:
-                charge(request, "games in entries", contest.games)
-            await insert_row(
-                connection,
-                "submissions",
-                team_id=team.id,
-                private_id=(private_id := new_id()),
-                software_version=version,
-                language=source.language,
-                file_name=file_name,
-                source=content,
-                sha256=digest,
-                likeness=source.likeness,
-                handed_in_at=now,
-            )
-            return Receipt(await submission_by(connection, contest.id, private_id), is_new=True)
 
 
 def next_hand_in_at(

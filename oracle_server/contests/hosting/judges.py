@@ -1,11 +1,14 @@
 """Which judges are running, and which languages they have."""
 
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from bots.judging.languages import LANGUAGES
-from oracle_server.contests.hosting.requests import Claim
+from pydantic import Field
+
+from bots.protocol.languages import LANGUAGES
+from oracle_server.base.tokens import ID_PATTERN
 from oracle_server.database.pool import Queryable
+from oracle_server.web.fields import Flag, NullMeansDefault
 
 REMEMBERED_FOR = timedelta(hours=1)
 
@@ -25,6 +28,17 @@ _JUDGES = """
     SELECT languages, alive_until > now() AS is_running FROM judges
     WHERE (contest_id = $1 OR contest_id IS NULL) AND expires_at > now()
 """
+
+
+class Claim(NullMeansDefault):
+    judge: Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
+    """A random id, which the judge keeps for as long as it runs."""
+    languages: Annotated[
+        list[Annotated[str, Field(pattern=r"^[a-z0-9+#]{1,20}$")]], Field(max_length=50)
+    ]
+    """Those that it can build."""
+    leaving: Flag = False
+    """It is stopping, and takes nothing."""
 
 
 class Judges(NamedTuple):

@@ -3,23 +3,24 @@
 If the judge dies the lease runs out, and the next judge goes on with the same entry.
 """
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from aiohttp import web
+from pydantic import AfterValidator, Field
 
+from bots.protocol.hosting import Outcome
 from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import is_id, new_id
-from oracle_server.contests.core.acts import ON_ACT, Act, hold_off_acts
+from oracle_server.contests.core.acts import Act, hold_off_acts
 from oracle_server.contests.core.contests import load_contest
-from oracle_server.contests.core.entering import HandedIn, enter_for_a_judge
-from oracle_server.contests.core.entries import entry_with_id, take_back_entry
+from oracle_server.contests.core.entries import entries_of_teams, entry_with_id, take_back_entry
 from oracle_server.contests.core.model import Contest, Entry
+from oracle_server.contests.core.new_entries import store_entry, terms_for
+from oracle_server.contests.core.teams import note_new_revision, read_team
 from oracle_server.contests.hosting.finals import follow_in_final
-from oracle_server.contests.hosting.judges import note_judge, note_judge_at_work
-from oracle_server.contests.hosting.requests import Claim, Report
+from oracle_server.contests.hosting.judges import Claim, note_judge, note_judge_at_work
 from oracle_server.contests.hosting.submissions import (
     FAIR_ORDER,
     IS_UNCLAIMED,
@@ -29,10 +30,10 @@ from oracle_server.contests.hosting.submissions import (
     submission_with_id,
     submissions_of_contest,
 )
-from oracle_server.database.pool import Connection
+from oracle_server.database.pool import Connection, Database
 from oracle_server.database.rows import update_row
 from oracle_server.games.lifecycle import forfeit_open_games
-from oracle_server.web.keys import DATABASE, SETTINGS
+from oracle_server.web.fields import NullMeansDefault
 
 MAX_CLAIMS = 10
 """Or a bot that brings its judge down would do so for ever."""
@@ -67,79 +68,123 @@ _RELEASE = """
 """
 
 
+MAX_LOG_LENGTH = 20_000
+Log = Annotated[
+    str, Field(max_length=MAX_LOG_LENGTH), AfterValidator(lambda text: text.replace("\0", ""))
+]
+
+
+class Report(NullMeansDefault):
+    log: Log | None = None
+    """All that the team is to see so far."""
+    outcome: Outcome | None = None
+    """Ends the lease. `done` forfeits any open games, and `released` puts it back in the queue."""
+
+
 class Lease(NamedTuple):
     id: str
     submission: Submission
 
 
-def lease_time(app: web.Application) -> timedelta:
-    return timedelta(seconds=app[SETTINGS].lease_seconds)
+class Queue(NamedTuple):
+    database: Database
+    lease_time: timedelta
+    on_change: Callable[[str], None]
+    """Is told the contest's id once a bot is finished."""
 
+    async def claim(self, contest_id: str | None, wanted: Claim) -> Lease | None:
+        """The next submission of that contest, or of any."""
+        lease = None if wanted.leaving else await self._lease_next(contest_id, wanted.languages)
+        await note_judge(self.database, contest_id, wanted, lease and lease.id, self.lease_time)
+        return lease
 
-async def claim(app: web.Application, contest_id: str | None, wanted: Claim) -> Lease | None:
-    """The next submission of that contest, or of any."""
-    lease = None if wanted.leaving else await _lease_next(app, contest_id, wanted.languages)
-    await note_judge(app[DATABASE], contest_id, wanted, lease and lease.id, lease_time(app))
-    return lease
+    async def count_unfinished(self, contest_id: str | None, wanted: Claim) -> int:
+        return int(await self.database.fetchval(_UNFINISHED, contest_id, wanted.languages))
 
+    async def enter(self, lease_id: str) -> tuple[Contest, Entry]:
+        """The entry of the leased submission. It is made on the first call."""
+        async with self._holding(lease_id) as (transaction, submission):
+            contest = await load_contest(transaction, submission.contest_id)
+            if submission.entry_id:
+                return contest, await entry_with_id(transaction, contest.id, submission.entry_id)
+            if not submission.is_pending:
+                raise _lease_lost()
+            entry = await _enter(transaction, contest, submission)
+            await update_row(transaction, "submissions", submission.id, entry_id=entry.id)
+            return contest, entry
 
-async def count_unfinished(app: web.Application, contest_id: str | None, wanted: Claim) -> int:
-    return int(await app[DATABASE].fetchval(_UNFINISHED, contest_id, wanted.languages))
-
-
-async def enter(app: web.Application, lease_id: str) -> tuple[Contest, Entry]:
-    """The entry of the leased submission. It is made on the first call."""
-    async with _holding(app, lease_id) as (transaction, submission):
-        contest = await load_contest(transaction, submission.contest_id)
-        if submission.entry_id:
-            return contest, await entry_with_id(transaction, contest.id, submission.entry_id)
-        if not submission.is_pending:
-            raise _lease_lost()
-        source = HandedIn(submission.sha256, submission.handed_in_at, submission.is_final)
-        entry = await enter_for_a_judge(
-            transaction, contest, submission.team_id, submission.software_version, source
-        )
-        await update_row(transaction, "submissions", submission.id, entry_id=entry.id)
-        return contest, entry
-
-
-async def report(app: web.Application, lease_id: str, news: Report) -> Submission:
-    """Renews the lease, or ends it. A report that is sent again changes nothing."""
-    async with _holding(app, lease_id) as (transaction, submission):
-        if not submission.is_pending:
-            return submission
-        if news.log is not None:
-            await update_row(transaction, "submissions", submission.id, log=news.log)
-        await note_judge_at_work(transaction, lease_id, lease_time(app))
-        match news.outcome:
-            case None:
-                await transaction.execute(_RENEW, submission.id, lease_time(app))
-            case "released":
-                await transaction.execute(_RELEASE, submission.id)
-            case "failed":
-                await _fail(transaction, submission)
-            case "done":
-                await _finish(transaction, submission)
-        submission = await submission_by(transaction, submission.contest_id, submission.private_id)
-    if news.outcome:
-        app[ON_ACT](submission.contest_id)
-    return submission
-
-
-async def withdraw(app: web.Application, submission: Submission) -> None:
-    contest_id, private_id = submission.contest_id, submission.private_id
-    async with _locking(app, contest_id, private_id) as (transaction, locked, _):
-        if locked.can_be_withdrawn:
-            await _take_out(transaction, locked, "The team withdrew it.")
-        elif locked.state != "failed":
-            raise Refusal(
-                409,
-                "already_judged",
-                "A bot cannot be withdrawn once a judge has begun it, or from a final.",
+    async def report(self, lease_id: str, news: Report) -> Submission:
+        """Renews the lease, or ends it. A report that is sent again changes nothing."""
+        async with self._holding(lease_id) as (transaction, submission):
+            if not submission.is_pending:
+                return submission
+            if news.log is not None:
+                await update_row(transaction, "submissions", submission.id, log=news.log)
+            await note_judge_at_work(transaction, lease_id, self.lease_time)
+            match news.outcome:
+                case None:
+                    await transaction.execute(_RENEW, submission.id, self.lease_time)
+                case "released":
+                    await transaction.execute(_RELEASE, submission.id)
+                case "failed":
+                    await _fail(transaction, submission)
+                case "done":
+                    await _finish(transaction, submission)
+            submission = await submission_by(
+                transaction, submission.contest_id, submission.private_id
             )
+        if news.outcome:
+            self.on_change(submission.contest_id)
+        return submission
+
+    async def withdraw(self, submission: Submission) -> None:
+        contest_id, private_id = submission.contest_id, submission.private_id
+        async with self._locking(contest_id, private_id) as (transaction, locked, _):
+            if locked.can_be_withdrawn:
+                await _take_out(transaction, locked, "The team withdrew it.")
+            elif locked.state != "failed":
+                raise Refusal(
+                    409,
+                    "already_judged",
+                    "A bot cannot be withdrawn once a judge has begun it, or from a final.",
+                )
+
+    async def _lease_next(self, contest_id: str | None, languages: list[str]) -> Lease | None:
+        database, lease_id = self.database, new_id()
+        while row := await database.fetchrow(
+            _CLAIM, contest_id, languages, lease_id, self.lease_time
+        ):
+            if row["claims"] <= MAX_CLAIMS:
+                submission = await submission_by(database, row["contest_id"], row["private_id"])
+                return Lease(lease_id, submission)
+            async with self._holding(lease_id) as (transaction, submission):
+                reason = f"{MAX_CLAIMS} judges died while they had this bot. Tell the organiser."
+                await _take_out(transaction, submission, reason)
+        return None
+
+    @asynccontextmanager
+    async def _locking(
+        self, contest_id: str, private_id: str
+    ) -> AsyncIterator[tuple[Connection, Submission, str | None]]:
+        """With its lease's id. It waits for acts: the last bot's end may reveal the contest."""
+        async with self.database.transaction() as transaction:
+            await hold_off_acts(transaction, contest_id)
+            lease_id = await transaction.fetchval(_LOCK, private_id)
+            yield transaction, await submission_by(transaction, contest_id, private_id), lease_id
+
+    @asynccontextmanager
+    async def _holding(self, lease_id: str) -> AsyncIterator[tuple[Connection, Submission]]:
+        """A lease that has run out still holds, until another judge claims the submission."""
+        row = await self.database.fetchrow(_LEASED, lease_id) if is_id(lease_id) else None
+        if row is None:
+            raise _lease_lost()
+        async with self._locking(*row) as (transaction, submission, present_lease):
+            if present_lease != lease_id:
+                raise _lease_lost()
+            yield transaction, submission
 
 
-async def drop_queue(act: Act) -> None:
+async def drop_all(act: Act) -> None:
     """Those that are being played go too. Each team stands where it stood before."""
     everything = await submissions_of_contest(act.connection, act.contest.id)
     pending = [each for each in everything if each.is_pending]
@@ -160,43 +205,22 @@ async def drop(act: Act, submission_id: int) -> None:
         raise Refusal(409, "already_judged", "This bot has been played. You can void its entry.")
 
 
-async def _lease_next(
-    app: web.Application, contest_id: str | None, languages: list[str]
-) -> Lease | None:
-    database, lease_id = app[DATABASE], new_id()
-    while row := await database.fetchrow(_CLAIM, contest_id, languages, lease_id, lease_time(app)):
-        if row["claims"] <= MAX_CLAIMS:
-            submission = await submission_by(database, row["contest_id"], row["private_id"])
-            return Lease(lease_id, submission)
-        async with _holding(app, lease_id) as (transaction, submission):
-            reason = f"{MAX_CLAIMS} judges died while they had this bot. Tell the organiser."
-            await _take_out(transaction, submission, reason)
-    return None
-
-
-@asynccontextmanager
-async def _locking(
-    app: web.Application, contest_id: str, private_id: str
-) -> AsyncIterator[tuple[Connection, Submission, str | None]]:
-    """With its lease's id. It waits for acts, since the last bot's end may reveal the contest."""
-    async with app[DATABASE].transaction() as transaction:
-        await hold_off_acts(transaction, contest_id)
-        lease_id = await transaction.fetchval(_LOCK, private_id)
-        yield transaction, await submission_by(transaction, contest_id, private_id), lease_id
-
-
-@asynccontextmanager
-async def _holding(
-    app: web.Application, lease_id: str
-) -> AsyncIterator[tuple[Connection, Submission]]:
-    """A lease that has run out still holds, until another judge claims the submission."""
-    row = await app[DATABASE].fetchrow(_LEASED, lease_id) if is_id(lease_id) else None
-    if row is None:
-        raise _lease_lost()
-    async with _locking(app, *row) as (transaction, submission, present_lease):
-        if present_lease != lease_id:
-            raise _lease_lost()
-        yield transaction, submission
+async def _enter(transaction: Connection, contest: Contest, submission: Submission) -> Entry:
+    """The team was admitted, timed and held to its limits as it handed the source in."""
+    await note_new_revision(transaction, submission.team_id)  # which locks the team
+    team = await read_team(transaction, contest.id, submission.team_id)
+    earlier = await entries_of_teams(transaction, team.id)
+    may_replace = contest.ranked_entry == "latest" or submission.is_final
+    return await store_entry(
+        transaction,
+        contest,
+        team,
+        await terms_for(transaction, contest, team, earlier, may_replace=may_replace),
+        software_version=submission.software_version,
+        source_sha256=submission.sha256,
+        created_at=submission.handed_in_at,
+        is_final=submission.is_final,
+    )
 
 
 async def _finish(transaction: Connection, submission: Submission) -> None:

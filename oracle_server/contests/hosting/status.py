@@ -3,8 +3,6 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from aiohttp import web
-
 from contest.competition.results import EntryResult
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.entries import entry_with_id
@@ -12,9 +10,8 @@ from oracle_server.contests.core.model import Entry
 from oracle_server.contests.hosting.judges import judges_of
 from oracle_server.contests.hosting.submissions import Submission, log_of, places_in_queue
 from oracle_server.contests.standings.model import Standings
-from oracle_server.contests.standings.scoreboard import SCOREBOARDS
+from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.games.progress import Progress, read_progress
-from oracle_server.web.keys import DATABASE
 
 
 class Status(NamedTuple):
@@ -35,8 +32,8 @@ class Status(NamedTuple):
         return self.standings.rank_of(self.entry) if self.entry else None
 
 
-async def status_of(app: web.Application, submission: Submission) -> Status:
-    database, place, awaits_a_judge = app[DATABASE], None, False
+async def status_of(scoreboards: Scoreboards, submission: Submission) -> Status:
+    database, place, awaits_a_judge = scoreboards.database, None, False
     if submission.state == "queued":
         place = (await places_in_queue(database, submission.contest_id)).get(submission.id, 1)
         judges = await judges_of(database, submission.contest_id)
@@ -46,7 +43,7 @@ async def status_of(app: web.Application, submission: Submission) -> Status:
         with suppress(Refusal):  # it may have been taken back just now
             entry = await entry_with_id(database, submission.contest_id, submission.entry_id)
         games = await read_progress(database, submission.entry_id)
-    standings = (await app[SCOREBOARDS].current(submission.contest_id)).public
+    standings = (await scoreboards.current(submission.contest_id)).public
     result = standings.result_of(games, has_every_code=False)
     log = await log_of(database, submission)
     return Status(submission, log, place, awaits_a_judge, standings, entry, games, result)

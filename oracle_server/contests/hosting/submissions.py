@@ -3,18 +3,17 @@
 import asyncio
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated
 
 from aiohttp import web
 
+from bots.protocol.hosting import SubmissionState
 from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import is_id
-from oracle_server.contests.hosting.source import Source, unpack
+from oracle_server.contests.hosting.unpacking import Source, unpack
 from oracle_server.database.pool import Queryable
 from oracle_server.web.declarations import FromRequest
 from oracle_server.web.keys import DATABASE
-
-State: TypeAlias = Literal["queued", "running", "done", "failed"]
 
 _SUBMISSIONS = """
     SELECT submissions.id, contest_id, submissions.team_id, teams.name AS team_name, private_id,
@@ -68,7 +67,7 @@ class Submission:
     is_final: bool
     entry_id: int | None
     voided: bool
-    state: State
+    state: SubmissionState
 
     @property
     def route(self) -> str:

@@ -1,1 +1,1 @@
-"""Reading a roster as spreadsheets really save it, and importing it."""
+"""Class lists as spreadsheets really save them, the people in them, and their tokens."""

@@ -1,7 +1,6 @@
 """Putting a class list on the roster: all of it, or nothing."""
 
 import asyncio
-from collections.abc import Sequence
 from dataclasses import replace
 
 from typing_extensions import TypedDict
@@ -9,16 +8,7 @@ from typing_extensions import TypedDict
 from contest.competition.names import name_key
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.acts import Act
-from oracle_server.contests.core.members import (
-    Person,
-    as_person,
-    delete_members,
-    members_of,
-    save_members,
-)
-from oracle_server.contests.core.model import Member, Team
 from oracle_server.contests.core.removing import remove_team
-from oracle_server.contests.core.team_tokens import Ticket, issue_tokens, ticket_for
 from oracle_server.contests.core.teams import (
     ListedTeam,
     contest_full,
@@ -27,8 +17,17 @@ from oracle_server.contests.core.teams import (
 )
 from oracle_server.contests.roster.columns import Meaning
 from oracle_server.contests.roster.matching import plan_import
+from oracle_server.contests.roster.members import (
+    Person,
+    as_person,
+    contact_of,
+    delete_members,
+    members_of,
+    save_members,
+)
 from oracle_server.contests.roster.plan import Plan, PlannedTeam
 from oracle_server.contests.roster.reader import ClassList, SkippedRow
+from oracle_server.contests.roster.tokens import Ticket, issue_tokens, ticket_for
 
 FAULTS_NAMED = 100
 
@@ -94,7 +93,7 @@ def invalid_roster(message: str) -> Refusal:
 async def carry_out(act: Act, plan: Plan) -> list[Ticket]:
     """A team that is there already keeps its entries, and its token."""
     listed = list(map(_listed, plan.teams))
-    await save_listed_teams(act, [*listed, *(_with_fewer(*each) for each in plan.left)])
+    await save_listed_teams(act, listed)
     stored = {team.name_keys[0]: team for team in await read_teams(act.connection, act.contest.id)}
     teams = [stored[team.name_key] for team in listed]
     await save_members(
@@ -122,16 +121,15 @@ async def carry_out(act: Act, plan: Plan) -> list[Ticket]:
 def tickets_to_be(plan: Plan) -> list[Ticket]:
     return [
         Ticket(
-            id=listed.id or 0,
-            team_name=listed.name,
+            id=team.stored.id if team.stored else 0,
+            team_name=team.name,
             team_token=None,
-            external_id=listed.external_id,
-            email=listed.email,
-            category=listed.category,
+            **contact_of(team.stored, team.members),
+            category=team.category,
             already_entered=bool(team.stored and team.stored.was_seen),
             members=list(map(as_person, team.members)),
         )
-        for team, listed in zip(plan.teams, map(_listed, plan.teams), strict=True)
+        for team in plan.teams
     ]
 
 
@@ -150,23 +148,5 @@ def _listed(team: PlannedTeam) -> ListedTeam:
     stored = team.stored
     key = stored.name_keys[0] if stored and stored.name == team.name else name_key(team.name)
     return ListedTeam(
-        stored.id if stored else None,
-        team.name,
-        key,
-        team.category,
-        *_id_and_address(team.members),
-        team.has_alias,
-        team.group_key,
+        stored.id if stored else None, team.name, key, team.category, team.has_alias, team.group_key
     )
-
-
-def _with_fewer(team: Team, members: list[Member]) -> ListedTeam:
-    planned = PlannedTeam(
-        team, [], team.name, team.has_alias, team.group_key, team.category, members
-    )
-    return _listed(planned)
-
-
-def _id_and_address(members: Sequence[Member]) -> tuple[str | None, str | None]:
-    """A team of one has its member's."""
-    return (members[0].external_id, members[0].email) if len(members) == 1 else (None, None)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.acts import Act
-from oracle_server.contests.core.members import issue_member_tokens, members_of
-from oracle_server.contests.core.model import Actor, Contest, Member, Team
+from oracle_server.contests.core.model import Actor, Contest, Team
 from oracle_server.contests.core.schedule import in_utc
-from oracle_server.contests.core.starters import command
 from oracle_server.contests.core.teams import read_teams
+from oracle_server.contests.roster.members import Member, issue_member_tokens, members_of
+from oracle_server.contests.starters.commands import command
 from oracle_server.database.pool import Queryable
 from oracle_server.database.throttles import Throttle, spend_within
 from oracle_server.outbox.addresses import email_address

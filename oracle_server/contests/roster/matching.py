@@ -8,10 +8,11 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from contest.competition.names import name_key
-from oracle_server.contests.core.aliases import draw_alias, gives_away
 from oracle_server.contests.core.field_types import Name
-from oracle_server.contests.core.model import Contest, Member, Team
+from oracle_server.contests.core.model import Contest, Team
+from oracle_server.contests.roster.aliases import draw_alias, gives_away
 from oracle_server.contests.roster.columns import is_a_gradebook
+from oracle_server.contests.roster.members import Member
 from oracle_server.contests.roster.plan import Plan, PlannedTeam, warnings_about
 from oracle_server.contests.roster.reader import ClassList, Line
 from oracle_server.contests.roster.sheet import CODE_PAGES

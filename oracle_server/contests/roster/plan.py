@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from oracle_server.contests.core.model import Member, Team
+from oracle_server.contests.core.model import Team
+from oracle_server.contests.roster.members import Member
 from oracle_server.contests.roster.reader import Line
 
 _LARGEST_USUAL_TEAM = 10

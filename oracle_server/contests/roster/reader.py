@@ -9,8 +9,7 @@ from pydantic import Field, ValidationError
 from typing_extensions import TypedDict
 
 from contest.competition.names import name_key
-from oracle_server.contests.core.model import Cell, Member
-from oracle_server.contests.core.requests import TeamDetails
+from oracle_server.contests.core.field_types import TeamDetails
 from oracle_server.contests.roster.columns import (
     NAMES,
     OF_A_PERSON,
@@ -22,6 +21,7 @@ from oracle_server.contests.roster.columns import (
     known_meanings,
     plain,
 )
+from oracle_server.contests.roster.members import Cell, Member
 from oracle_server.contests.roster.sheet import (
     HOW_CURL_SENDS_IT,
     Row,

@@ -15,10 +15,8 @@ from oracle_server.contests.roster.reader import MAX_ROSTER_BYTES, ClassList, re
 from oracle_server.contests.roster.sheet import MAX_COLUMNS
 from oracle_server.web.bodies import read_body, too_large
 from oracle_server.web.fields import RequestModel
-from oracle_server.web.forms import File, read_parts
 from oracle_server.web.markup import ONCE
-
-READINGS = web.AppKey("roster_readings", ConcurrencyLimit)
+from oracle_server.web.uploads import File, read_parts
 
 
 def _split(text: object) -> object:
@@ -39,28 +37,22 @@ class RosterOptions(RequestModel):
     """What the first columns mean, like `name,,ignore,email`. An empty place is guessed."""
 
 
-class Upload(NamedTuple):
+class SavedList(NamedTuple):
     saved: bytes
     charset: str | None
 
 
-def limit_on_readings() -> ConcurrencyLimit:
-    return ConcurrencyLimit(
-        for_each=1, in_all=2, error="roster_busy", message="Too many rosters are being read."
-    )
-
-
-async def read_upload(request: web.Request, other_fields: Sequence[str] = ()) -> Upload:
+async def read_upload(request: web.Request, other_fields: Sequence[str] = ()) -> SavedList:
     if request.content_type != "multipart/form-data":
-        return Upload(await read_body(request, MAX_ROSTER_BYTES), request.charset)
+        return SavedList(await read_body(request, MAX_ROSTER_BYTES), request.charset)
     try:
         form = await read_parts(request)
     except Refusal as refusal:
         raise invalid_roster(refusal.message) if refusal.status == 400 else refusal from None
     uploads = [
-        Upload(part.content, part.charset)
+        SavedList(part.content, part.charset)
         if isinstance(part, File)
-        else Upload(part.encode(errors="replace"), "utf-8")
+        else SavedList(part.encode(errors="replace"), "utf-8")
         for name, part in form
         if name not in (ONCE, *other_fields)
     ]
@@ -72,8 +64,11 @@ async def read_upload(request: web.Request, other_fields: Sequence[str] = ()) ->
     raise invalid_roster("Send one roster: either a file or pasted rows.")
 
 
-async def read_list(
-    request: web.Request, upload: Upload, meanings: Sequence[Meaning | None]
-) -> ClassList:
-    async with request.app[READINGS].turn(request.match_info["contest"]):
-        return await asyncio.to_thread(read_class_list, *upload, meanings)
+class ListReader:
+    def __init__(self) -> None:
+        message = "Too many rosters are being read."
+        self._limit = ConcurrencyLimit(for_each=1, in_all=2, error="roster_busy", message=message)
+
+    async def read(self, contest_id: str, upload: SavedList, options: RosterOptions) -> ClassList:
+        async with self._limit.turn(contest_id):
+            return await asyncio.to_thread(read_class_list, *upload, options.columns)

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
-from aiohttp import web
 from typing_extensions import TypedDict
 
 from contest.competition.splits import MAX_CODES, can_be_split
 from oracle_server.contests.core.model import Contest, Entry
-from oracle_server.contests.standings.luck_tester import LUCK_TESTER
+from oracle_server.contests.standings.luck_tester import LuckTester
 from oracle_server.games.progress import guesses_made
-from oracle_server.web.keys import DATABASE
 
 LuckStatus: TypeAlias = Literal["tested", "pending", "board_too_large", "not_applicable"]
 
@@ -33,7 +31,7 @@ def no_finding(status: LuckStatus) -> Finding:
 
 
 async def findings_on(
-    app: web.Application, contest: Contest, entries: Sequence[Entry]
+    tester: LuckTester, contest: Contest, entries: Sequence[Entry]
 ) -> dict[int, Finding]:
     """By entry id. Entries are tested in the order given."""
     if not any(map(can_be_split, contest.boards)):
@@ -42,9 +40,9 @@ async def findings_on(
         return {entry.id: finding for entry in entries}
     findings = {entry.id: no_finding("not_applicable") for entry in entries}
     entry_ids = [entry.id for entry in entries if entry.kind != "practice"]
-    tests = {row["entry_id"]: row for row in await app[DATABASE].fetch(_TESTS, entry_ids)}
+    tests = {row["entry_id"]: row for row in await tester.database.fetch(_TESTS, entry_ids)}
     open_ids = [entry_id for entry_id, test in tests.items() if not test["final"]]
-    guesses = await guesses_made(app[DATABASE], open_ids)
+    guesses = await guesses_made(tester.database, open_ids)
     for entry_id in entry_ids:
         findings[entry_id] = no_finding("pending")
         if test := tests.get(entry_id):
@@ -55,7 +53,7 @@ async def findings_on(
                 luck_sigmas=round(test["sigmas"], 1),
                 luck_games=test["games"],
             )
-    app[LUCK_TESTER].ask_for(n for n in entry_ids if findings[n]["luck_test"] == "pending")
+    tester.ask_for(n for n in entry_ids if findings[n]["luck_test"] == "pending")
     return findings
 
 

@@ -8,8 +8,6 @@ from contextlib import suppress
 from datetime import timedelta
 from random import Random
 
-from aiohttp import web
-
 from contest.competition.luck import Luck
 from contest.competition.splits import MAX_TURNS, History, can_be_split
 from contest.game.board import Board
@@ -55,15 +53,15 @@ class LuckTester:
     """Finished ranked entries are tested unasked; any other when its organiser looks."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self._waiting: dict[int, None] = {}  # a queue without repeats
 
     def ask_for(self, entry_ids: Iterable[int]) -> None:
         self._waiting |= dict.fromkeys(entry_ids)
 
     async def ask_for_finished(self) -> bool:
-        awaited = [row["id"] for row in await self._database.fetch(_AWAITED)]
-        self.ask_for(await finished_entries(self._database, awaited))
+        awaited = [row["id"] for row in await self.database.fetch(_AWAITED)]
+        self.ask_for(await finished_entries(self.database, awaited))
         return False
 
     async def test_next(self) -> bool:
@@ -77,7 +75,7 @@ class LuckTester:
         return True
 
     async def _test(self, entry_id: int) -> None:
-        database = self._database
+        database = self.database
         claim = await database.fetchrow(_CLAIM, entry_id, LONGEST_TEST)
         if claim is None or claim["contest_id"] is None:
             return
@@ -126,6 +124,3 @@ def _weigh(luck: Luck, by_board: dict[Board, list[History]]) -> float:
     for board, histories in by_board.items():
         luck.weigh(board, histories)
     return time.thread_time() - began
-
-
-LUCK_TESTER = web.AppKey("luck_tester", LuckTester)

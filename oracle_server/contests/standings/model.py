@@ -8,6 +8,7 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 from cachetools import LRUCache
 
+from bots.protocol.leaderboard import BoardFigures, Figures
 from contest.competition.results import EntryResult, FinishedGame
 from contest.competition.standings import rank_by
 from contest.competition.timeline import Milestone
@@ -163,3 +164,22 @@ def shared_by_viewers(
         return cast(Rendering, kept[key])
 
     return shared
+
+
+def figures_of(result: EntryResult) -> Figures:
+    return Figures(
+        boards=[
+            BoardFigures(
+                base=board.plan.base,
+                length=board.plan.length,
+                games=board.plan.games,
+                solved=board.tally.solved,
+                mean=board.tally.mean,
+                adjusted_mean=board.adjusted_mean,
+            )
+            for board in result.boards
+        ],
+        score=result.score,
+        score_margin=result.score and result.figure_margin,
+        score_pending=result.is_pending,
+    )

@@ -4,7 +4,7 @@ from bisect import bisect_left, insort
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
-from contest.competition.entering import entry_that_counts
+from contest.competition.entry_terms import entry_that_counts
 from contest.competition.standings import rank_by
 from oracle_server.contests.core.announcements import Announcement
 from oracle_server.contests.core.model import Contest, Entry

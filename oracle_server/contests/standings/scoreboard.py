@@ -4,7 +4,6 @@ import asyncio
 import time
 from typing import NamedTuple
 
-from aiohttp import web
 from cachetools import LRUCache
 
 from oracle_server.base.batcher import Batcher
@@ -60,14 +59,14 @@ class Scoreboard:
 
 class Scoreboards:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self._boards: LRUCache[str, Scoreboard] = LRUCache(KEPT_CONTESTS)
 
     async def current(self, contest_id: str) -> Reading:
         """At most a second old. Raises a 404 `Refusal` if there is no such contest."""
         if contest_id not in self._boards:
-            await load_contest(self._database, contest_id)  # a made-up id evicts nothing
-            self._boards.setdefault(contest_id, Scoreboard(self._database, contest_id))
+            await load_contest(self.database, contest_id)  # a made-up id evicts nothing
+            self._boards.setdefault(contest_id, Scoreboard(self.database, contest_id))
         try:
             return await self._boards[contest_id].current()
         except Refusal:
@@ -95,9 +94,6 @@ class Scoreboards:
             board.expire()
 
 
-SCOREBOARDS = web.AppKey("scoreboards", Scoreboards)
-
-
 def scores_pending() -> Refusal:
     return Refusal(
         503,
@@ -106,8 +102,3 @@ def scores_pending() -> Refusal:
         "Try again shortly.",
         retry_after=5,
     )
-
-
-async def reading_for(request: web.Request) -> Reading:
-    """Of the contest that the path names."""
-    return await request.app[SCOREBOARDS].current(request.match_info["contest"])

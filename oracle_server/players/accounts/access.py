@@ -15,8 +15,9 @@ from oracle_server.players.accounts.credentials import (
 )
 from oracle_server.players.accounts.players import Player
 from oracle_server.web.clients import bearer_token
+from oracle_server.web.cookies import set_secret_cookie
 from oracle_server.web.declarations import Access, Credential
-from oracle_server.web.forms import check_same_origin, rejected, see_other, set_secret_cookie
+from oracle_server.web.forms import check_same_origin, rejected, see_other
 from oracle_server.web.keys import DATABASE, SETTINGS
 from oracle_server.web.links import links_for
 from oracle_server.web.pages import page

@@ -2,7 +2,9 @@
 
 from aiohttp import web
 
+from bots.protocol.duels import TokenReply
 from oracle_server.base.errors import Refusal
+from oracle_server.database.pool import Database
 from oracle_server.players.accounts import credentials
 from oracle_server.players.accounts.access import (
     PLAYER,
@@ -12,10 +14,10 @@ from oracle_server.players.accounts.access import (
     player_page,
     start_session,
 )
-from oracle_server.players.accounts.passwords import PASSWORDS, check_password
+from oracle_server.players.accounts.passwords import Passwords, check_password
 from oracle_server.players.accounts.players import Player, read_password_hash
 from oracle_server.players.accounts.sign_in_routes import ACCOUNTS, NEW_TOKEN, WHILE_HASHING
-from oracle_server.players.accounts.wire import AccountReply, NewToken, PasswordChange, TokenReply
+from oracle_server.players.accounts.wire import AccountReply, NewToken, PasswordChange
 from oracle_server.web.declarations import Link, Reply
 from oracle_server.web.forms import read_input, reply_or_see
 from oracle_server.web.keys import DATABASE
@@ -38,9 +40,9 @@ async def show_page(request: web.Request, caller: Player) -> web.Response:
         200, "The account.", links=[Link("revokeToken", {"token": "$response.body#/tokens/0/id"})]
     ),
 )
-async def show_account(request: web.Request, links: Links, caller: Player) -> AccountReply:
+async def show_account(links: Links, caller: Player, database: Database) -> AccountReply:
     """Read your account."""
-    tokens = await credentials.list_tokens(request.app[DATABASE], caller)
+    tokens = await credentials.list_tokens(database, caller)
     return AccountReply(
         name=caller.name,
         profile=links.uri(caller.route),
@@ -57,12 +59,14 @@ async def show_account(request: web.Request, links: Links, caller: Player) -> Ac
     refusals={409: "too_many_tokens"},
     refused_on=show_page,
 )
-async def create_token(request: web.Request, caller: Player, body: NewToken) -> web.Response:
+async def create_token(
+    request: web.Request, caller: Player, body: NewToken, database: Database
+) -> web.Response:
     """Make a token from a browser.
 
     A token cannot make tokens, so a program uses `POST /sign-in` instead.
     """
-    async with request.app[DATABASE].transaction() as transaction:
+    async with database.transaction() as transaction:
         token = await credentials.create_token(transaction, caller, body.label)
     if wants_page(request):
         return await _account_page(request, caller, new_token=token)
@@ -76,9 +80,9 @@ async def create_token(request: web.Request, caller: Player, body: NewToken) -> 
     alias="POST /account/tokens/{token}/revoke",
     refused_on=show_page,
 )
-async def revoke_token(request: web.Request, caller: Player) -> web.Response:
+async def revoke_token(request: web.Request, caller: Player, database: Database) -> web.Response:
     """Revoke a token."""
-    await credentials.revoke_token(request.app[DATABASE], caller, request.match_info["token"])
+    await credentials.revoke_token(database, caller, request.match_info["token"])
     return reply_or_see(request, "/account")
 
 
@@ -91,7 +95,11 @@ async def revoke_token(request: web.Request, caller: Player) -> web.Response:
     refused_on=show_page,
 )
 async def change_password(
-    request: web.Request, caller: Player, body: PasswordChange
+    request: web.Request,
+    caller: Player,
+    body: PasswordChange,
+    database: Database,
+    passwords: Passwords,
 ) -> web.Response:
     """Change your password."""
     try:
@@ -100,10 +108,10 @@ async def change_password(
         if refusal.error == "wrong_password":
             refusal.on_a_page = "password is wrong."
         raise
-    password_hash = await request.app[PASSWORDS].hash(body.new_password)
+    password_hash = await passwords.hash(body.new_password)
     # This browser keeps its session, and so its notices and its place, under a new secret.
     spared_id = holder_of(request).credential_id if wants_page(request) else None
-    async with request.app[DATABASE].transaction() as transaction:
+    async with database.transaction() as transaction:
         await credentials.replace_password(transaction, caller, password_hash, spared_id)
     if not wants_page(request):
         return web.Response(status=204)

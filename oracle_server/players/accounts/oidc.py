@@ -7,6 +7,7 @@ from base64 import b64encode, urlsafe_b64encode
 from contextlib import suppress
 from typing import Annotated, Any, NamedTuple, TypeVar
 from urllib.parse import quote
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from cachetools import TTLCache
@@ -17,7 +18,6 @@ from joserfc.jws import JWSRegistry
 from pydantic import AfterValidator, BaseModel, ValidationError
 from yarl import URL
 
-from bots.client.connection import proxy_for
 from oracle_server.base.address_guard import is_safe_for_secrets
 from oracle_server.base.errors import Refusal
 from oracle_server.players.accounts.players import Identity
@@ -161,7 +161,7 @@ class Provider:
     ) -> Expected:
         try:
             async with self._session.request(
-                method, url, allow_redirects=False, proxy=proxy_for(URL(url).origin()), **options
+                method, url, allow_redirects=False, proxy=_proxy_for(URL(url)), **options
             ) as got:
                 body = await got.read()
             if got.status != 200:
@@ -182,6 +182,12 @@ def stale_sign_in() -> Refusal:
 def log_error(error: str, description: str | None) -> None:
     """Quoted and cut short, since it may have come by way of the browser."""
     log.warning("The OpenID provider reports %.100r: %.1000r", error, description or "")
+
+
+def _proxy_for(url: URL) -> URL | None:
+    """Not by aiohttp's `trust_env`, which would also send the passwords in ~/.netrc."""
+    proxy = not proxy_bypass(url.host_port_subcomponent or "") and getproxies().get(url.scheme)
+    return URL(proxy if "://" in proxy else f"http://{proxy}") if proxy else None
 
 
 def _refusal_for(url: str, status: int, body: bytes) -> Refusal:

@@ -6,15 +6,16 @@ from aiohttp import web
 
 from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import matches, new_token, token_hash
+from oracle_server.database.pool import Database
 from oracle_server.database.throttles import spend
 from oracle_server.players.accounts.access import onward_route, player_page, start_session
 from oracle_server.players.accounts.oidc import Flow, Provider, log_error, stale_sign_in
 from oracle_server.players.accounts.players import Identity, create_player, find_by_identity
 from oracle_server.players.accounts.sign_in_routes import registration_throttles, show_sign_in
 from oracle_server.players.accounts.wire import ChosenName
+from oracle_server.web.cookies import set_secret_cookie
 from oracle_server.web.declarations import ANYBODY
-from oracle_server.web.forms import check_same_origin, read_input, see_other, set_secret_cookie
-from oracle_server.web.keys import DATABASE
+from oracle_server.web.forms import check_same_origin, read_input, see_other
 from oracle_server.web.links import links_for
 from oracle_server.web.replies import PRIVATE
 from oracle_server.web.routes import Routes
@@ -48,8 +49,8 @@ async def go_to_provider(request: web.Request) -> web.Response:
 
 
 @routes.page("GET /sign-in/oidc/callback", ANYBODY, refused_on=show_sign_in)
-async def return_from_provider(request: web.Request) -> web.Response:
-    provider, database = _provider(request), request.app[DATABASE]
+async def return_from_provider(request: web.Request, database: Database) -> web.Response:
+    provider = _provider(request)
     secret, onward = _recall(request)
     flow = _flow(request, secret)
     if "error" in request.query:  # first, since some providers send an error without the state
@@ -75,12 +76,12 @@ async def ask_for_name(request: web.Request) -> web.Response:
 
 
 @routes.page("POST /sign-in/oidc/name", ANYBODY, refused_on=ask_for_name)
-async def take_name(request: web.Request) -> web.Response:
+async def take_name(request: web.Request, database: Database) -> web.Response:
     check_same_origin(request)
     secret, onward = _recall(request)
     chosen = await read_input(request, ChosenName)
-    await spend(request.app[DATABASE], registration_throttles(request))
-    async with request.app[DATABASE].transaction() as transaction:
+    await spend(database, registration_throttles(request))
+    async with database.transaction() as transaction:
         row = await transaction.fetchrow(_TAKE_NEWCOMER, token_hash(secret))
         if row is None:
             raise stale_sign_in()

@@ -20,7 +20,7 @@ from oracle_server.database.pool import Database
 from oracle_server.database.throttles import Throttle, refund, spend
 from oracle_server.players.accounts.players import Player, find_player, read_password_hash
 from oracle_server.web.clients import client_network
-from oracle_server.web.keys import DATABASE, SETTINGS
+from oracle_server.web.keys import DATABASE, SETTINGS, key_of
 
 Result = TypeVar("Result")
 
@@ -75,7 +75,7 @@ class Passwords:
             self._waiting -= 1
 
 
-PASSWORDS = web.AppKey("passwords", Passwords)
+PASSWORDS = key_of(Passwords)
 
 
 @asynccontextmanager

@@ -5,6 +5,8 @@ from datetime import timedelta
 from aiohttp import web
 from yarl import URL
 
+from bots.protocol.duels import TokenReply
+from oracle_server.database.pool import Database
 from oracle_server.database.throttles import Throttle
 from oracle_server.players.accounts.access import (
     HOME,
@@ -15,9 +17,9 @@ from oracle_server.players.accounts.access import (
     start_session,
 )
 from oracle_server.players.accounts.credentials import create_token, revoke_secret
-from oracle_server.players.accounts.passwords import PASSWORDS, check_password, counted
+from oracle_server.players.accounts.passwords import Passwords, check_password, counted
 from oracle_server.players.accounts.players import Player, create_player
-from oracle_server.players.accounts.wire import Registration, SignIn, TokenReply
+from oracle_server.players.accounts.wire import Registration, SignIn
 from oracle_server.web.clients import bearer_token, client_network
 from oracle_server.web.declarations import ANYBODY, Link, Parameter, Reply, Topic
 from oracle_server.web.forms import read_input, reply_or_see
@@ -60,11 +62,12 @@ async def show_registration(request: web.Request) -> web.Response:
     refusals={409: "name_taken", **WHILE_HASHING},
     refused_on=show_registration,
 )
-async def register(request: web.Request, links: Links, body: Registration) -> web.Response:
+async def register(
+    request: web.Request, links: Links, body: Registration, database: Database, passwords: Passwords
+) -> web.Response:
     """Register."""
-    database = request.app[DATABASE]
     async with counted(database, registration_throttles(request)):
-        password_hash = await request.app[PASSWORDS].hash(body.password)
+        password_hash = await passwords.hash(body.password)
     async with database.transaction() as transaction:
         player = await create_player(transaction, body.name, password_hash=password_hash)
     response = await _let_in(request, player, body.label)
@@ -91,13 +94,13 @@ async def sign_in(request: web.Request, body: SignIn) -> web.Response:
     PLAYER,
     Reply(204, "The token or session that the request came with is revoked."),
 )
-async def sign_out(request: web.Request) -> web.Response:
+async def sign_out(request: web.Request, database: Database) -> web.Response:
     """Sign out."""
     response = reply_or_see(request, HOME)
     if not (secret := bearer_token(request)):
         secret = request.cookies[SESSION_COOKIE]
         response.del_cookie(SESSION_COOKIE, path=links_for(request).path("/"))
-    await revoke_secret(request.app[DATABASE], secret)
+    await revoke_secret(database, secret)
     return response
 
 

@@ -53,11 +53,6 @@ class PasswordChange(RequestModel):
     new_password: NewPassword
 
 
-class TokenReply(TypedDict):
-    name: str
-    token: str
-
-
 class ListedToken(TypedDict):
     id: str
     label: str | None

@@ -4,7 +4,9 @@ from datetime import timedelta
 
 from aiohttp import web
 
+from bots.protocol.duels import ChallengeReply, ChallengesReply
 from oracle_server.base.errors import Refusal
+from oracle_server.database.pool import Database
 from oracle_server.database.throttles import Throttle, spend
 from oracle_server.players.accounts.access import PLAYER, PLAYER_READING, holder_of
 from oracle_server.players.accounts.players import Player
@@ -14,10 +16,10 @@ from oracle_server.players.duels.lobby_routes import EXAMPLE_TERMS, LOBBY, show_
 from oracle_server.players.duels.player_routes import named_opponent, named_player, profile_page
 from oracle_server.players.duels.preferences import read_preferences
 from oracle_server.players.duels.requests import NewChallenge
-from oracle_server.players.duels.wire import ChallengeReply, ChallengesReply, challenge_reply
+from oracle_server.players.duels.wire import challenge_reply
+from oracle_server.settings import Settings
 from oracle_server.web.declarations import Link, Reply, id_in
 from oracle_server.web.forms import form_field, read_input, reply_or_see
-from oracle_server.web.keys import DATABASE, SETTINGS
 from oracle_server.web.links import Links
 from oracle_server.web.routes import Routes
 
@@ -37,9 +39,11 @@ routes = Routes(LOBBY, read_body=read_input)
         links=[_ANSWERS],
     ),
 )
-async def list_challenges(request: web.Request, links: Links, caller: Player) -> web.Response:
+async def list_challenges(
+    request: web.Request, links: Links, caller: Player, database: Database
+) -> web.Response:
     """List your challenges."""
-    found = await challenges.read_challenges(request.app[DATABASE], caller)
+    found = await challenges.read_challenges(database, caller)
     own = [each for each in found if each.challenger == caller]
     reply = ChallengesReply(
         received=[challenge_reply(each, links) for each in found if each.opponent == caller],
@@ -69,13 +73,17 @@ async def _opponents_page(request: web.Request) -> web.StreamResponse:
     refused_on=_opponents_page,
 )
 async def challenge(
-    request: web.Request, links: Links, caller: Player, body: NewChallenge
+    request: web.Request,
+    links: Links,
+    caller: Player,
+    body: NewChallenge,
+    database: Database,
+    settings: Settings,
 ) -> web.Response:
     """Challenge a player.
 
     A house bot accepts at once.
     """
-    database, settings = request.app[DATABASE], request.app[SETTINGS]
     terms = body.completed_from(await read_preferences(database, caller)).terms
     opponent = await named_opponent(request, caller, body.opponent)
     if opponent.is_house and not settings.house_bots:
@@ -98,11 +106,13 @@ async def challenge(
     refusals={403: "own_challenge", 409: "too_many_duels"},
     refused_on=show_lobby_page,
 )
-async def accept_challenge(request: web.Request, caller: Player) -> web.Response:
+async def accept_challenge(
+    request: web.Request, caller: Player, database: Database, settings: Settings
+) -> web.Response:
     """Accept a challenge."""
     challenge_id = request.match_info["challenge"]
-    max_open = request.app[SETTINGS].max_open_duels
-    duel_id = await challenges.accept(request.app[DATABASE], challenge_id, caller, max_open)
+    max_open = settings.max_open_duels
+    duel_id = await challenges.accept(database, challenge_id, caller, max_open)
     return await answer_with_duel(request, duel_id, caller, 201)
 
 
@@ -113,7 +123,9 @@ async def accept_challenge(request: web.Request, caller: Player) -> web.Response
     alias="POST /challenges/{challenge}/decline",
     refused_on=show_lobby_page,
 )
-async def decline_challenge(request: web.Request, caller: Player) -> web.Response:
+async def decline_challenge(
+    request: web.Request, caller: Player, database: Database
+) -> web.Response:
     """Decline or withdraw one."""
-    await challenges.take_down(request.app[DATABASE], request.match_info["challenge"], caller)
+    await challenges.take_down(database, request.match_info["challenge"], caller)
     return reply_or_see(request, "/lobby")

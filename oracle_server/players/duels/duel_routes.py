@@ -4,15 +4,16 @@ from typing import Annotated
 
 from aiohttp import web
 
-from oracle_server.games.engine import ENGINE
-from oracle_server.games.wire import GuessReply
+from bots.protocol.duels import DuelReply, DuelsReply, GuessReply
+from oracle_server.database.pool import Database
+from oracle_server.games.engine import Engine
 from oracle_server.players.accounts.access import PLAYER, PLAYER_READING, player_page
 from oracle_server.players.accounts.players import Player
 from oracle_server.players.duels.live import DuelWatch, duel_context
 from oracle_server.players.duels.model import Duel, duel_route
 from oracle_server.players.duels.moves import make_code, make_guess
 from oracle_server.players.duels.reading import read_duel, read_latest_duels, read_open_duels
-from oracle_server.players.duels.replies import DuelReply, DuelsReply, duel_reply
+from oracle_server.players.duels.replies import duel_reply
 from oracle_server.players.duels.requests import DuelsQuery, NewCode, NewGuess
 from oracle_server.players.duels.rulings import up_to_date
 from oracle_server.web.declarations import FromRequest, Link, Parameter, Reply, Topic
@@ -21,7 +22,7 @@ from oracle_server.web.keys import DATABASE
 from oracle_server.web.links import Links, links_for
 from oracle_server.web.replies import PRIVATE, json_reply, private_reply, wants_page
 from oracle_server.web.routes import Routes
-from oracle_server.web.streams import STREAMS
+from oracle_server.web.streams import Streams
 
 DUELS_PER_PAGE = 50
 GUESSES_PER_PAGE = 10_000
@@ -61,10 +62,9 @@ routes = Routes(DUELS, read_body=read_input)
     ),
 )
 async def list_duels(
-    request: web.Request, links: Links, caller: Player, query: DuelsQuery
+    request: web.Request, links: Links, caller: Player, query: DuelsQuery, database: Database
 ) -> web.Response:
     """List your duels."""
-    database = request.app[DATABASE]
     if query.state:
         duels = await read_open_duels(database, caller)
         ids = [duel.id for duel in duels]
@@ -92,9 +92,8 @@ async def show_duel(request: web.Request, caller: Player, duel_id: DuelId) -> we
 
 @routes.page("GET /duels/{duel}", PLAYER_READING)
 async def show_page(
-    request: web.Request, links: Links, caller: Player, duel_id: DuelId
+    request: web.Request, links: Links, caller: Player, duel_id: DuelId, database: Database
 ) -> web.Response:
-    database = request.app[DATABASE]
     duel = await read_duel(database, duel_id, caller)
     context = await duel_context(database, duel, caller, links)
     return player_page(request, "duel.html", caller, **context)
@@ -102,10 +101,15 @@ async def show_page(
 
 @routes.stream("GET /duels/{duel}/events", PLAYER_READING)
 async def stream_duel(
-    request: web.Request, links: Links, caller: Player, duel_id: DuelId
+    request: web.Request,
+    links: Links,
+    caller: Player,
+    duel_id: DuelId,
+    database: Database,
+    streams: Streams,
 ) -> web.StreamResponse:
-    watch = DuelWatch(request.app[DATABASE], duel_id, caller, links)
-    return await request.app[STREAMS].serve(request, ("duel", duel_id, caller, links), watch.poll)
+    watch = DuelWatch(database, duel_id, caller, links)
+    return await streams.serve(request, ("duel", duel_id, caller, links), watch.poll)
 
 
 @routes.api(
@@ -118,13 +122,13 @@ async def stream_duel(
     refused_on=show_page,
 )
 async def set_code(
-    request: web.Request, caller: Player, duel_id: DuelId, body: NewCode
+    request: web.Request, caller: Player, duel_id: DuelId, body: NewCode, database: Database
 ) -> web.Response:
     """Set your code."""
     text = body.text
     if wants_page(request):  # only the button for it draws a code, never an empty field
         text = None if form_field(request, "random") else text or ""
-    await make_code(request.app[DATABASE], duel_id, caller, text, is_typed=wants_page(request))
+    await make_code(database, duel_id, caller, text, is_typed=wants_page(request))
     return await answer_with_duel(request, duel_id, caller)
 
 
@@ -141,10 +145,14 @@ async def set_code(
     refused_on=show_page,
 )
 async def guess_in_duel(
-    request: web.Request, caller: Player, duel_id: DuelId, body: NewGuess
+    request: web.Request,
+    caller: Player,
+    duel_id: DuelId,
+    body: NewGuess,
+    database: Database,
+    engine: Engine,
 ) -> web.Response:
     """Make a guess."""
-    database, engine = request.app[DATABASE], request.app[ENGINE]
     reply = await make_guess(
         database, engine, duel_id, caller, body.text, body.attempt, is_typed=wants_page(request)
     )

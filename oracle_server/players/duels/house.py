@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from bots.duelling.breaker import Breaker
-from bots.duelling.wire import DuelState
 from bots.strategies.catalogue import make_strategy
 from bots.strategies.interface import Strategy
 from contest.competition.names import name_key
@@ -98,10 +97,10 @@ class House:
     async def _move(self, duel_id: str, bot: Player) -> None:
         database = self._database
         sheet = await up_to_date(database, await read_duel(database, duel_id))
-        seen = DuelState.model_validate(duel_reply(sheet, bot, Links("", "")))
-        if seen.your_move == "code":
+        seen = duel_reply(sheet, bot, Links("", ""))
+        if seen["your_move"] == "code":
             await make_code(database, duel_id, bot, None)
-        elif seen.your_move == "guess":
+        elif seen["your_move"] == "guess":
             guesser = await asyncio.to_thread(self._breakers[name_key(bot.name)].begin, seen)
             stop_at = time.monotonic() + SLICE_SECONDS
             while True:
@@ -111,7 +110,7 @@ class House:
                 )
                 if reply["solution"] or time.monotonic() >= stop_at:
                     return
-                guesser.learn(text, reply["exactMatches"], reply["nearMatches"])
+                guesser.learn(reply)
 
 
 def _breaker(strategy_name: str) -> Breaker:

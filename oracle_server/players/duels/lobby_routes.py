@@ -5,6 +5,7 @@ from functools import partial
 from aiohttp import web
 
 from oracle_server.base.errors import Refusal
+from oracle_server.database.pool import Database
 from oracle_server.players.accounts.access import (
     PLAYER,
     PLAYER_READING,
@@ -32,14 +33,15 @@ from oracle_server.players.duels.wire import (
     waiter_reply,
     wish_reply,
 )
+from oracle_server.settings import Settings
 from oracle_server.web.declarations import ANYBODY, Parameter, Reply, Topic
 from oracle_server.web.forms import read_input, reply_or_see
-from oracle_server.web.keys import DATABASE, SETTINGS
+from oracle_server.web.keys import DATABASE
 from oracle_server.web.links import Links
 from oracle_server.web.manifest import manifest_reply
 from oracle_server.web.replies import wants_page
 from oracle_server.web.routes import Routes
-from oracle_server.web.streams import STREAMS
+from oracle_server.web.streams import Streams
 
 WAITERS_LISTED = 1_000
 
@@ -57,32 +59,33 @@ routes = Routes(LOBBY, read_body=read_input)
 
 
 @routes.api("GET /lobby", VISITOR, Reply(200, "The lobby."))
-async def show_lobby(request: web.Request) -> LobbyReply:
+async def show_lobby(database: Database) -> LobbyReply:
     """See who is waiting."""
-    waiting = await lobby.read_waiting(request.app[DATABASE], None, WAITERS_LISTED)
+    waiting = await lobby.read_waiting(database, None, WAITERS_LISTED)
     return LobbyReply(waiting=list(map(waiter_reply, waiting)))
 
 
 @routes.page("GET /lobby", VISITOR)
-async def show_lobby_page(request: web.Request, caller: Player | None) -> web.Response:
-    database = request.app[DATABASE]
+async def show_lobby_page(
+    request: web.Request, caller: Player | None, database: Database, settings: Settings
+) -> web.Response:
     return player_page(
         request,
         "lobby.html",
         caller,
         wish=(caller and await read_preferences(database, caller)) or CLASSIC,
         saved="saved" in request.query,
-        house_bots=HOUSE_BOTS.values() if request.app[SETTINGS].house_bots else [],
+        house_bots=HOUSE_BOTS.values() if settings.house_bots else [],
         **await lobby_context(database, caller),
     )
 
 
 @routes.stream("GET /lobby/events", VISITOR)
 async def stream_lobby(
-    request: web.Request, links: Links, caller: Player | None
+    request: web.Request, links: Links, caller: Player | None, database: Database, streams: Streams
 ) -> web.StreamResponse:
-    poll = partial(poll_lobby, request.app[DATABASE], caller, links)
-    return await request.app[STREAMS].serve(request, ("lobby", caller, links), poll)
+    poll = partial(poll_lobby, database, caller, links)
+    return await streams.serve(request, ("lobby", caller, links), poll)
 
 
 @routes.api(
@@ -95,10 +98,12 @@ async def stream_lobby(
     refusals={409: "too_many_duels"},
     refused_on=show_lobby_page,
 )
-async def join_lobby(request: web.Request, caller: Player, body: NewWish) -> web.Response:
+async def join_lobby(
+    request: web.Request, caller: Player, body: NewWish, database: Database, settings: Settings
+) -> web.Response:
     """Ask for a duel."""
-    wish, max_open = await _completed(request, caller, body), request.app[SETTINGS].max_open_duels
-    outcome = await lobby.join(request.app[DATABASE], holder_of(request), wish, max_open)
+    wish, max_open = await _completed(request, caller, body), settings.max_open_duels
+    outcome = await lobby.join(database, holder_of(request), wish, max_open)
     if isinstance(outcome, str):
         return await answer_with_duel(request, outcome, caller, 201)
     return reply_or_see(request, "/lobby", waiter_reply(outcome), status=202)
@@ -112,14 +117,16 @@ async def join_lobby(request: web.Request, caller: Player, body: NewWish) -> web
     refusals={404: "unknown_player", 409: "not_waiting other_terms outside_range too_many_duels"},
     refused_on=show_lobby_page,
 )
-async def play_waiter(request: web.Request, caller: Player, body: ChosenWaiter) -> web.Response:
+async def play_waiter(
+    request: web.Request, caller: Player, body: ChosenWaiter, database: Database, settings: Settings
+) -> web.Response:
     """Play a waiting player.
 
     The duel is rated. It is against that player on those terms, or there is none.
     """
     opponent = await named_opponent(request, caller, body.opponent)
-    max_open = request.app[SETTINGS].max_open_duels
-    duel_id = await lobby.play(request.app[DATABASE], caller, opponent, body.terms, max_open)
+    max_open = settings.max_open_duels
+    duel_id = await lobby.play(database, caller, opponent, body.terms, max_open)
     return await answer_with_duel(request, duel_id, caller, 201)
 
 
@@ -139,16 +146,18 @@ async def send_manifest(links: Links) -> web.Response:
 @routes.api(
     "DELETE /lobby", PLAYER, Reply(204, "You are not in the lobby."), alias="POST /lobby/leave"
 )
-async def leave_lobby(request: web.Request, caller: Player) -> web.Response:
+async def leave_lobby(request: web.Request, caller: Player, database: Database) -> web.Response:
     """Stop waiting."""
-    await lobby.leave(request.app[DATABASE], caller)
+    await lobby.leave(database, caller)
     return reply_or_see(request, "/lobby")
 
 
 @routes.api("GET /preferences", PLAYER_READING, _PREFERENCES, refusals={404: "no_preferences"})
-async def show_preferences(request: web.Request, caller: Player) -> web.Response:
+async def show_preferences(
+    request: web.Request, caller: Player, database: Database
+) -> web.Response:
     """Read your usual terms."""
-    wish = await read_preferences(request.app[DATABASE], caller)
+    wish = await read_preferences(database, caller)
     if wish is None:
         raise Refusal(404, "no_preferences", "You have saved no preferences.")
     return reply_or_see(request, "/lobby", wish_reply(wish))
@@ -162,10 +171,12 @@ async def show_preferences(request: web.Request, caller: Player) -> web.Response
     example=EXAMPLE_TERMS,
     refused_on=show_lobby_page,
 )
-async def save_preferences(request: web.Request, caller: Player, body: NewWish) -> web.Response:
+async def save_preferences(
+    request: web.Request, caller: Player, body: NewWish, database: Database
+) -> web.Response:
     """Save your usual terms."""
     wish = await _completed(request, caller, body)
-    await store_preferences(request.app[DATABASE], caller, wish)
+    await store_preferences(database, caller, wish)
     return reply_or_see(request, "/lobby?saved", wish_reply(wish))
 
 

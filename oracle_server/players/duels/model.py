@@ -1,15 +1,13 @@
 """Duels as the server handles them."""
 
 from datetime import datetime, timedelta
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
+from bots.protocol.duels import Move, State
 from contest.duels.referee import Ending, Reason, Result, Round, Step, rule_on
 from contest.duels.terms import Terms
 from oracle_server.games.transcripts import Transcript
 from oracle_server.players.accounts.players import Player
-
-State: TypeAlias = Literal["playing", "finished", "void"]
-Move: TypeAlias = Literal["code", "guess"]
 
 
 class StoredRound(NamedTuple):

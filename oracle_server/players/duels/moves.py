@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 
+from bots.protocol.duels import GuessReply
 from contest.game.board import MAX_GUESSES, Code, InvalidCode
 from oracle_server.base.errors import Refusal
 from oracle_server.database.pool import Database, DatabaseAway
 from oracle_server.games.engine import Engine
 from oracle_server.games.model import Guess
 from oracle_server.games.transcripts import read_transcript
-from oracle_server.games.wire import GuessReply, guess_reply
+from oracle_server.games.wire import guess_reply
 from oracle_server.players.accounts.players import Player
 from oracle_server.players.duels import steps
 from oracle_server.players.duels.model import Duel

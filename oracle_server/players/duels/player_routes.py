@@ -5,6 +5,7 @@ from aiohttp import web
 from contest.competition.names import name_key
 from contest.game.board import Board
 from oracle_server.base.errors import Refusal
+from oracle_server.database.pool import Database
 from oracle_server.players.accounts.access import player_page, visitor
 from oracle_server.players.accounts.players import Player, find_player, players_named_like
 from oracle_server.players.accounts.wire import MAX_NAME_LENGTH
@@ -14,6 +15,7 @@ from oracle_server.players.duels.model import Duel
 from oracle_server.players.duels.preferences import CLASSIC, read_preferences
 from oracle_server.players.duels.reading import read_latest_duels
 from oracle_server.players.duels.requests import PlayersQuery, RankingsQuery
+from oracle_server.settings import Settings
 from oracle_server.web.declarations import ANYBODY, Link, Parameter, Reply, Topic
 from oracle_server.web.keys import DATABASE, SETTINGS
 from oracle_server.web.links import Links, links_for
@@ -46,12 +48,14 @@ routes = Routes(PLAYERS)
         links=[Link("showProfile", {"name": "$response.body#/players/0/name"})],
     ),
 )
-async def search_players(request: web.Request, links: Links, query: PlayersQuery) -> web.Response:
+async def search_players(
+    request: web.Request, links: Links, query: PlayersQuery, database: Database, settings: Settings
+) -> web.Response:
     """Find players."""
     part = query.search
     found: list[Player | HouseBot] = []
-    found += await players_named_like(request.app[DATABASE], part, PLAYERS_FOUND)
-    if request.app[SETTINGS].house_bots:
+    found += await players_named_like(database, part, PLAYERS_FOUND)
+    if settings.house_bots:
         found += [bot for key, bot in HOUSE_BOTS.items() if name_key(part) in key]
     if wants_page(request):
         me = await visitor(request)
@@ -66,12 +70,12 @@ async def search_players(request: web.Request, links: Links, query: PlayersQuery
     ANYBODY,
     Reply(200, "The player's records and latest duels.", wire.ProfileReply),
 )
-async def show_profile(request: web.Request) -> web.Response:
+async def show_profile(request: web.Request, database: Database) -> web.Response:
     """Read a profile."""
     player = await named_player(request, request.match_info["name"])
     if wants_page(request):
         return await profile_page(request, player)
-    scores = await records.read_records(request.app[DATABASE], player)
+    scores = await records.read_records(database, player)
     reply = wire.ProfileReply(
         self=links_for(request).uri(player.route),
         name=player.name,
@@ -85,9 +89,10 @@ async def show_profile(request: web.Request) -> web.Response:
 
 
 @routes.api("GET /rankings", ANYBODY, Reply(200, "A page of them, best first.", wire.RankingsReply))
-async def show_rankings(request: web.Request, query: RankingsQuery) -> web.Response:
+async def show_rankings(
+    request: web.Request, query: RankingsQuery, database: Database
+) -> web.Response:
     """Read a board's rankings."""
-    database = request.app[DATABASE]
     board, skip = Board(query.pool_size, query.length), (query.page - 1) * RANKINGS_PER_PAGE
     rankings = await records.read_rankings(database, board, skip, RANKINGS_PER_PAGE + 1)
     lower = None

@@ -1,54 +1,10 @@
 """A duel as one of its players may see it. The pages and the house bots see no more than this."""
 
-from datetime import datetime
-from typing import NotRequired
-
-from typing_extensions import TypedDict
-
-from contest.duels.referee import Ending, Reason
-from oracle_server.games.wire import GuessReply, guess_replies
+from bots.protocol.duels import DuelReply, RoundReply
+from oracle_server.games.wire import guess_replies
 from oracle_server.players.accounts.players import Player
-from oracle_server.players.duels.model import Move, Scoresheet, State
+from oracle_server.players.duels.model import Scoresheet
 from oracle_server.web.links import Links
-
-
-class RoundReply(TypedDict):
-    maker: str
-    breaker: str
-    deadline: datetime
-    """The maker's until the code is set, and then the breaker's."""
-    code_set: bool
-    code_drawn: bool
-    """Whether the server drew the code, because the maker's time ran out."""
-    ending: Ending | None
-    guesses: list[GuessReply]
-    text: NotRequired[str]
-    """The code, for its maker or once the round is over."""
-    seconds: NotRequired[int]
-    """From the first guess to the last."""
-    points: NotRequired[int]
-    """What the last guess is worth, should neither player solve."""
-
-
-class DuelReply(TypedDict):
-    self: str
-    id: str
-    created_at: datetime
-    opponent: str
-    pool: str
-    length: int
-    round_seconds: int
-    rated: bool
-    state: State
-    your_move: Move | None
-    winner: str | None
-    reason: Reason | None
-    rounds: list[RoundReply]
-
-
-class DuelsReply(TypedDict):
-    duels: list[DuelReply]
-    next: str | None
 
 
 def duel_reply(sheet: Scoresheet, viewer: Player, links: Links) -> DuelReply:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
+from bots.protocol.duels import ChallengeReply, TermsReply
 from contest.duels.terms import Terms
 from oracle_server.players.accounts.players import Player
 from oracle_server.players.duels.challenges import Challenge
@@ -13,12 +14,6 @@ from oracle_server.players.duels.model import Duel
 from oracle_server.players.duels.preferences import Wish
 from oracle_server.players.duels.records import DuelRecord
 from oracle_server.web.links import Links
-
-
-class TermsReply(TypedDict):
-    pool: str
-    length: int
-    round_seconds: int
 
 
 class WishReply(TermsReply):
@@ -34,20 +29,6 @@ class WaiterReply(WishReply):
 
 class LobbyReply(TypedDict):
     waiting: list[WaiterReply]
-
-
-class ChallengeReply(TermsReply):
-    self: str
-    challenger: str
-    opponent: str
-    expires_at: datetime
-
-
-class ChallengesReply(TypedDict):
-    received: list[ChallengeReply]
-    sent: list[ChallengeReply]
-    declined: list[ChallengeReply]
-    """Each is listed for a day, or until you delete it or challenge that player again."""
 
 
 class ScoreReply(TypedDict):

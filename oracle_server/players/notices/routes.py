@@ -6,6 +6,7 @@ from typing import Annotated, get_args
 from aiohttp import web
 
 from oracle_server.base.errors import Refusal
+from oracle_server.database.pool import Database
 from oracle_server.database.throttles import Throttle, spend
 from oracle_server.outbox.addresses import email_address, phone_number, recipient_key
 from oracle_server.outbox.messages import collect
@@ -14,6 +15,7 @@ from oracle_server.players.accounts.players import Player
 from oracle_server.players.notices import wire
 from oracle_server.players.notices.pushing import PUSH_IDENTITY, check_endpoint
 from oracle_server.players.notices.subscriptions import Channel, Subscriptions
+from oracle_server.settings import Settings
 from oracle_server.web.declarations import FromRequest, Parameter, Reply, Topic
 from oracle_server.web.forms import form_field, read_input, reply_or_see
 from oracle_server.web.keys import DATABASE, SETTINGS
@@ -79,7 +81,11 @@ async def list_subscriptions(request: web.Request) -> wire.SubscriptionsReply:
     refused_on=show_page,
 )
 async def subscribe(
-    request: web.Request, caller: Player, channel: OfferedChannel, body: wire.NewSubscription
+    request: web.Request,
+    caller: Player,
+    channel: OfferedChannel,
+    body: wire.NewSubscription,
+    settings: Settings,
 ) -> web.Response:
     """Subscribe.
 
@@ -92,7 +98,7 @@ async def subscribe(
     subscriptions = _subscriptions(request)
     if channel == "browser":
         if target := body.push_target():
-            check_endpoint(target.endpoint, request.app[SETTINGS].push_allow)
+            check_endpoint(target.endpoint, settings.push_allow)
         await subscriptions.subscribe_browser(chosen, target)
     else:
         address = _checked_address(request, channel, body.address)
@@ -131,7 +137,9 @@ async def unsubscribe(request: web.Request, channel: OfferedChannel) -> web.Resp
 
 
 @routes.api("POST /notices/browser/collect", PLAYER, Reply(200, "Each is handed out once."))
-async def collect_notices(request: web.Request, links: Links) -> wire.NoticesReply:
+async def collect_notices(
+    request: web.Request, links: Links, database: Database
+) -> wire.NoticesReply:
     """Collect a browser's notices."""
     own = (await _subscriptions(request).by_channel()).get("browser")
     if own is None or own.address:
@@ -140,7 +148,7 @@ async def collect_notices(request: web.Request, links: Links) -> wire.NoticesRep
         subscribed=True,
         notices=[
             {"title": each.title, "body": each.body, "link": links.uri(each.route or "/")}
-            for each in await collect(request.app[DATABASE], own.id)
+            for each in await collect(database, own.id)
         ],
     )
 

@@ -7,7 +7,7 @@ from functools import cache
 from http import HTTPStatus
 from importlib.metadata import version
 
-from oracle_server.base.errors import ErrorBody
+from bots.protocol.games import ErrorBody
 from oracle_server.web.declarations import Credential, Operation, Parameter, Refusals, Reply
 from oracle_server.web.openapi.schemas import Json, Use, schemas_of
 from oracle_server.web.routes import Route

@@ -36,6 +36,10 @@ def _with_docstrings(kind: Any) -> TypeAdapter[Any]:
 class _Generator(GenerateJsonSchema):
     def typed_dict_schema(self, schema: core_schema.TypedDictSchema) -> Json:
         described = super().typed_dict_schema(schema)
+        if self.mode == "serialization":  # a default is only for other servers' replies
+            described["required"] = [
+                n for n in schema["fields"] if n in schema["cls"].__required_keys__
+            ]
         # Pydantic reads a TypedDict's own docstrings, and not those of the fields that it inherits.
         for base in filter(is_typeddict, vars(schema["cls"]).get("__orig_bases__", ())):
             inherited = schemas_of([(base, "serialization")])[1][base.__name__]
@@ -45,7 +49,7 @@ class _Generator(GenerateJsonSchema):
         return described
 
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> Json:
-        if schema.get("default") in (None, ""):  # these only stand for "left out"
+        if self.mode == "serialization" or schema.get("default") in (None, ""):  # "left out"
             return self.generate_inner(schema["schema"])
         return super().default_schema(schema)
 

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from contest.competition.entering import entry_that_counts
+from contest.competition.entry_terms import entry_that_counts
 from contest.competition.plan import BoardPlan
 from contest.competition.results import UNITS, EntryResult, FinishedGame, SkillResult
 

@@ -6,11 +6,10 @@ from random import Random
 from statistics import fmean, pvariance
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from bots import make_strategy
-from bots.benching import play_out
+from bots.offline.bench import play_out
 from contest import Board, Turn, Verdict, new_game
 from contest.competition.luck import Luck
 from contest.competition.skill import luck_of_games, luck_of_guesses

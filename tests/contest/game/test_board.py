@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from contest import Board, InvalidCode, score
 from tests.support.games import any_boards, codes_of, plain_score

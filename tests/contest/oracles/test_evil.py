@@ -5,8 +5,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from benchmarks.count_then_bisect import count_then_bisect
 from contest import Board, Game, InvalidCode, Turn, Verdict, new_game

@@ -1,8 +1,7 @@
 from random import Random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from contest import Board, Turn, Verdict, score
 from contest.oracles.scrutiny import find_lie

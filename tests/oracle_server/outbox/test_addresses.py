@@ -1,7 +1,6 @@
 import pytest
 from apprise.utils.parse import is_email, is_phone_no, parse_emails, parse_phone_no
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from oracle_server.base.errors import Refusal
 from oracle_server.outbox.addresses import email_address, phone_number

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from contest.competition.audit.record import Fault
-from oracle_server.contests.api.audit import RECORDER
 from oracle_server.contests.audit.reading import verify_file
-from oracle_server.contests.audit.writing import GamesGone
+from oracle_server.contests.audit.writing import GamesGone, Recorder
+from oracle_server.web.keys import key_of
 from tests.support.organising import organise, until, verify
 from tests.support.processes import CHECKOUT, SERVER, complaint_of, output_of
 from tests.support.server import ORGANISER_TOKEN, id_of
@@ -194,7 +194,7 @@ async def test_a_long_record_comes_in_small_pieces_and_breaks_off_if_its_games_g
     for uri in (await cup.enter())["oracle_URIs"]:
         await api.solve(uri, 300)
     await cup.post("/close")
-    recorder = api.app[RECORDER]
+    recorder = api.app[key_of(Recorder)]
     head = await recorder.head(cup.id)
     pieces = [piece async for piece in recorder.pieces(head)]
     assert max(map(len, pieces)) < sum(map(len, pieces)) / 5

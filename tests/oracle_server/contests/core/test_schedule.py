@@ -4,10 +4,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from oracle_server.base.errors import Refusal
-from oracle_server.contests.core.acts import begin_act
+from oracle_server.contests.core.acts import Acts
 from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.core.schedule import close, reschedule
+from oracle_server.web.keys import key_of
 from tests.support.organising import organise, until
 from tests.support.server import in_seconds
 
@@ -49,7 +50,7 @@ async def test_a_revealed_contest_takes_no_new_time_team_or_entry(api):
 
 async def act_on(cup):
     contest = await load_contest(cup.api.database, cup.id)
-    return begin_act(cup.api.app, Organiser(contest, "organiser"))
+    return cup.api.app[key_of(Acts)].begin(Organiser(contest, "organiser"))
 
 
 async def test_an_act_that_the_end_overtakes_is_undone(api):

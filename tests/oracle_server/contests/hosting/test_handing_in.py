@@ -7,9 +7,9 @@ from hashlib import sha256
 
 import pytest
 
-from bots.judging.limits import MAX_SOURCE_BYTES
-from oracle_server.contests.core.presets import PRESETS
-from oracle_server.contests.hosting.source import unpack
+from bots.protocol.hosting import MAX_SOURCE_BYTES
+from oracle_server.contests.hosting.unpacking import unpack
+from oracle_server.contests.setup.presets import PRESETS
 from tests.support.hosting import STARTER, consistent_bot, host, token_of, zipped
 from tests.support.organising import organise
 from tests.support.server import in_seconds

@@ -3,8 +3,7 @@ import zipfile
 from contextlib import suppress
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.roster.importing import check_no_faults

@@ -4,16 +4,18 @@ from random import Random
 
 import pytest
 
-from oracle_server.contests.core import entries, queries
+from oracle_server.contests.core import entries
+from oracle_server.contests.frame import paths
 from oracle_server.contests.standings import follower
-from oracle_server.contests.standings.scoreboard import SCOREBOARDS
+from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.database.pool import DatabaseAway
+from oracle_server.web.keys import key_of
 from tests.support.organising import organise
 from tests.support.server import AS_ORGANISER, in_seconds
 
 
 async def both_leaderboards(api, cup):
-    api.app[SCOREBOARDS].expire(cup.id)
+    api.app[key_of(Scoreboards)].expire(cup.id)
     true = await api.get(cup.contest["leaderboard"], headers=AS_ORGANISER)
     for row in true["ranked"] + true["training"]:  # the luck test goes on in the background
         del row["luck_test"], row["suspicious"], row["luck_sigmas"], row["luck_games"]
@@ -59,7 +61,7 @@ async def test_whatever_happens_a_server_that_watched_agrees_with_one_that_did_n
     ):
         await step()
         moments.append(in_seconds(0))
-        latecomer.app[SCOREBOARDS]._boards.clear()
+        latecomer.app[key_of(Scoreboards)]._boards.clear()
         assert await both_leaderboards(api, cup) == await both_leaderboards(latecomer, cup)
 
 
@@ -155,7 +157,7 @@ async def test_the_pages_of_the_json_add_up_to_the_whole(api, headers):
 
 
 async def test_a_reply_without_a_query_has_every_ranked_team_and_leads_on(api, monkeypatch):
-    monkeypatch.setattr(queries, "MAX_PER_PAGE", 2)
+    monkeypatch.setattr(paths, "MAX_PER_PAGE", 2)
     cup = await organise(api)
     for team in "ABC":
         for version in "123":

@@ -3,12 +3,13 @@ from random import Random
 import numpy as np
 import pytest
 
-from bots.benching import play_out
 from bots.entering import play_contest
+from bots.offline.bench import play_out
 from bots.strategies.catalogue import STRATEGY_NAMES, make_strategy
 from contest import Board, Turn, all_codes, code_in, consistent, new_game, score
 from contest.competition.luck import Luck
-from oracle_server.contests.standings.luck_tester import LUCK_TESTER
+from oracle_server.contests.standings.luck_tester import LuckTester
+from oracle_server.web.keys import key_of
 from tests.support.organising import organise, rows_of, until
 
 BOARD = Board(6, 4)
@@ -104,7 +105,7 @@ async def test_a_bot_that_learnt_the_shared_codes_under_another_name_is_flagged_
 async def test_a_finished_entry_is_tested_though_nobody_looks(api):
     cup = await organise(api)
     await cup.play("Ants", [3, 3, 3])
-    await api.app[LUCK_TESTER].ask_for_finished()
+    await api.app[key_of(LuckTester)].ask_for_finished()
     assert (
         await until(lambda: api.database.fetchval("SELECT games FROM luck_tests WHERE final")) == 3
     )

@@ -12,8 +12,9 @@ from contest.competition.audit.record import Fault
 from contest.competition.luck import Luck
 from oracle_server.contests.standings import adjuster, scoreboard
 from oracle_server.contests.standings.adjuster import Adjuster
-from oracle_server.contests.standings.luck_tester import LUCK_TESTER
+from oracle_server.contests.standings.luck_tester import LuckTester
 from oracle_server.database.pool import DatabaseAway
+from oracle_server.web.keys import key_of
 from tests.support.organising import organise, rows_of, until, verify
 from tests.support.standings import entry_number
 
@@ -209,7 +210,7 @@ async def test_the_luck_test_uses_the_adjusters_pass_and_adds_only_the_open_game
         return row["luck_test"] == "tested" and row
 
     row = await until(tested)
-    tester = api.app[LUCK_TESTER]
+    tester = api.app[key_of(LuckTester)]
     tester.ask_for([await entry_number(api, entry)])  # as a look during the test does
     await tester.test_next()
     assert (row["suspicious"], row["luck_games"], weighed) == (True, 12, [[]])

@@ -4,7 +4,6 @@ from joserfc.jwk import RSAKey
 from pydantic import ValidationError
 from yarl import URL
 
-from bots.client.connection import proxy_for
 from oracle_server.settings import Settings
 from tests.support.duels import cookie_of, post_form, register
 
@@ -182,7 +181,6 @@ async def test_the_proxy_variables_count_and_netrc_does_not(
 
     for exempt in ("example.org", "127.0.0.1"):
         monkeypatch.setenv("no_proxy", exempt)
-        proxy_for.cache_clear()
         assert (await sign_in(api)).status == 303
         assert passed == ["/.well-known/openid-configuration", "/oauth2/token", "/jwks"]
 

@@ -1,0 +1,1 @@
+"""Plays and compares strategies without a server."""

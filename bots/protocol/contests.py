@@ -1,0 +1,48 @@
+"""A contest and an entry, as far as clients read them. The server adds the rest."""
+
+from typing import Annotated, Literal, NotRequired, TypeAlias
+
+from pydantic import NonNegativeInt
+from typing_extensions import TypedDict
+
+from bots.protocol.games import BoardSize, GameProgress
+from bots.protocol.reading import otherwise
+from contest.competition.entry_terms import RankedEntry
+from contest.competition.plan import BoardPlan, CodeSharing, FactoryPlan
+from contest.oracles.interface import OracleType
+
+Admission: TypeAlias = Literal["open", "join_code", "roster"]
+
+
+class ContestBasics(BoardSize):
+    self: Annotated[str, *otherwise("")]
+    entry: str
+    """Where a team posts to enter."""
+    leaderboard: Annotated[str, *otherwise("")]
+    batch: Annotated[str, *otherwise("")]
+    """Where many guesses can be posted at once."""
+    boards: Annotated[tuple[BoardPlan | FactoryPlan, ...], *otherwise(())]
+    codes: Annotated[CodeSharing, *otherwise("shared")]
+    ranked_entry: Annotated[RankedEntry, *otherwise("first")]
+    admission: Annotated[Admission, *otherwise("open")]
+    bots: NotRequired[str]
+    """In a hosted contest, where a team posts its source."""
+
+
+class EntryGame(GameProgress):
+    oracle_type: OracleType
+
+
+class EntryBasics(TypedDict):
+    self: Annotated[str, *otherwise("")]
+    """Where a bot resumes."""
+    contest: Annotated[str, *otherwise("")]
+    team_name: Annotated[str, *otherwise("")]
+    training: Annotated[bool, *otherwise(False)]
+    """True unless the entry is ranked."""
+    next_entry_seconds: Annotated[NonNegativeInt | None, *otherwise(None)]
+    """How long until the team may make another ranked entry. Null if it never may."""
+    oracle_URIs: list[str]
+    """The games to play."""
+    games: Annotated[list[EntryGame], *otherwise([])]
+    """The board and the progress of each, in the same order."""

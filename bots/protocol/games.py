@@ -1,0 +1,62 @@
+"""The oracle protocol's replies, as far as clients read them, and the body of a refusal."""
+
+from typing import Annotated, NotRequired
+
+from pydantic import Field, NonNegativeInt, PositiveInt
+from typing_extensions import TypedDict
+
+from bots.protocol.reading import otherwise
+from contest.game.board import MAX_BASE, MAX_GUESSES, MAX_LENGTH, Board
+from contest.game.verdict import Turn, Verdict
+
+
+class BoardSize(TypedDict):
+    base: Annotated[int, Field(ge=1, le=MAX_BASE)]
+    length: Annotated[int, Field(ge=1, le=MAX_LENGTH)]
+
+
+class VerdictReply(TypedDict):
+    full_match_count: int
+    """Digits that are right and in place."""
+    partial_match_count: int
+    """Digits that are right but out of place."""
+
+
+class PastGuess(VerdictReply):
+    submission: tuple[int, ...]
+
+
+class GameProgress(BoardSize):
+    attempts: NonNegativeInt
+    """How many guesses have been counted."""
+    solved: bool
+    max_guesses: Annotated[PositiveInt, *otherwise(MAX_GUESSES)]
+
+
+class GameReply(GameProgress):
+    guesses: Annotated[list[PastGuess], *otherwise([])]
+
+
+class ErrorBody(TypedDict):
+    status: Annotated[int, *otherwise(500)]
+    error: Annotated[str, *otherwise("")]
+    message: Annotated[str, *otherwise("")]
+    retry_after: NotRequired[Annotated[float, Field(allow_inf_nan=False)]]
+
+
+class BatchReply(TypedDict):
+    results: list[Annotated[VerdictReply | ErrorBody, Field(union_mode="left_to_right")]]
+    """In the order of the guesses."""
+
+
+def board_of(size: BoardSize) -> Board:
+    return Board(size["base"], size["length"])
+
+
+def verdict_of(reply: VerdictReply) -> Verdict:
+    return Verdict(reply["full_match_count"], reply["partial_match_count"])
+
+
+def history_of(game: GameReply) -> list[Turn]:
+    """Empty if the server keeps none."""
+    return [Turn(past["submission"], verdict_of(past)) for past in game["guesses"]]

@@ -1,1 +1,0 @@
-"""The contests' JSON routes, for teams and for organisers."""

@@ -1,0 +1,189 @@
+"""Answers a team's request for an entry, in one transaction."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from contest.competition.entry_terms import EntryTerms
+from oracle_server.base.errors import Refusal
+from oracle_server.base.limits import ConcurrencyLimit
+from oracle_server.base.tokens import token_hash
+from oracle_server.contests.core.acts import hold_off_acts
+from oracle_server.contests.core.contests import closure_at, load_contest
+from oracle_server.contests.core.entries import entries_of_teams, wait_for_next_entry
+from oracle_server.contests.core.field_types import Name, Secret
+from oracle_server.contests.core.model import Contest, Entry, Team
+from oracle_server.contests.core.new_entries import (
+    mark_as_reference_bot,
+    ranked_among,
+    store_entry,
+    terms_for,
+)
+from oracle_server.contests.core.schedule import in_utc
+from oracle_server.contests.core.teams import take_spelling
+from oracle_server.contests.entering.admission import Applicant, check_admission, lock_team
+from oracle_server.database.pool import Connection, Database
+from oracle_server.games import refusals
+from oracle_server.games.progress import finished_entries
+from oracle_server.settings import Settings
+from oracle_server.web.fields import Flag
+
+
+class NewEntry(Applicant):
+    software_version: Name
+    practice: Flag = False
+    """Play fresh codes, and keep the ranked entry for later."""
+    entry_key: Secret | None = None
+    """A secret of your choice. The same request with the same key returns the same entry."""
+    reference_bot: Name | None = None
+    """`oracle-bot` names its built-in strategy here, and the leaderboard shows that."""
+
+
+class Entrance:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._settings = settings
+        # A rush at the start must leave connections for everything else.
+        self._limit = ConcurrencyLimit(
+            for_each=2,
+            in_all=3,
+            error="entrance_busy",
+            message="Too many teams are entering at once. Nothing was entered; try again.",
+        )
+
+    async def enter(
+        self, contest_id: str, wanted: NewEntry, charge_games: Callable[[int], None]
+    ) -> tuple[Contest, Entry]:
+        """A new entry, or the one that this request made before. A refusal leaves no trace."""
+        async with self._limit.turn(contest_id), self._database.transaction() as connection:
+            now = await hold_off_acts(connection, contest_id)
+            contest = await load_contest(connection, contest_id)
+            if contest.is_hosted and not wanted.practice:
+                raise _hosted()
+            team = await lock_team(connection, contest, wanted, self._settings.max_teams)
+            earlier = await entries_of_teams(connection, team.id)
+            may_replace = contest.ranked_entry == "latest" and bool(wanted.team_token)
+            if made := await _made_before(connection, wanted, earlier, may_replace):
+                await _note_reference_bot(connection, contest, made, wanted)
+                return contest, made
+            check_admission(contest, team, wanted)
+            if closure := await closure_at(connection, now, contest, team):
+                raise refusals.closed(closure)
+            terms = await terms_for(
+                connection,
+                contest,
+                team,
+                earlier,
+                may_replace=may_replace,
+                practice=wanted.practice,
+                is_known=bool(wanted.team_token),
+            )
+            if terms.replaces:
+                await _check_interval(connection, contest, team, earlier, now)
+            elif not wanted.practice:
+                _check_version(wanted, earlier)
+            self._check_count(contest, terms, earlier)
+            if not team.on_roster:
+                charge_games(contest.games)
+            if terms.kind == "ranked":
+                await take_spelling(connection, contest, team, wanted.team_name)
+            return contest, await store_entry(
+                connection,
+                contest,
+                team,
+                terms,
+                software_version=wanted.software_version,
+                key_hash=wanted.entry_key and token_hash(wanted.entry_key),
+                reference_bot=wanted.reference_bot,
+            )
+
+    def _check_count(self, contest: Contest, terms: EntryTerms, earlier: list[Entry]) -> None:
+        limit = self._settings.max_entries
+        if contest.ranked_entry == "latest":
+            limit = self._settings.max_latest_entries
+        is_limited = terms.kind != "ranked" or terms.replaces
+        if is_limited and sum(entry.kind == terms.kind for entry in earlier) >= limit:
+            raise Refusal(
+                409,
+                "too_many_entries",
+                f"The team has its limit of {limit:,} {terms.kind} entries.",
+            )
+
+
+def _hosted() -> Refusal:
+    return Refusal(
+        403,
+        "hosted_contest",
+        "In this contest a judge plays your bot. Hand in its source on the contest's page, or with "
+        "oracle-bot submit. Only practice can be played from your own machine.",
+    )
+
+
+async def _made_before(
+    connection: Connection, wanted: NewEntry, earlier: list[Entry], may_replace: bool
+) -> Entry | None:
+    """The entry that this request resumes, if any."""
+    alike = [entry for entry in reversed(earlier) if _has_same_version(wanted, entry)]
+    for entry in alike:
+        if wanted.entry_key and token_hash(wanted.entry_key) == entry.key_hash:
+            return entry
+    if not (alike and wanted.team_token) or wanted.practice:
+        return None
+    if not may_replace:
+        return alike[0]
+    # A team may go back to an earlier version. That is a new entry, once the old one is over.
+    is_newest = alike[0] in ranked_among(earlier)[-1:]
+    if is_newest or not await finished_entries(connection, [alike[0].id]):
+        return alike[0]
+    return None
+
+
+async def _note_reference_bot(
+    connection: Connection, contest: Contest, entry: Entry, wanted: NewEntry
+) -> None:
+    """A built-in strategy may take over an entry that another bot began."""
+    is_new = wanted.reference_bot and not (entry.reference_bot or contest.is_over)
+    if is_new and not await finished_entries(connection, [entry.id]):
+        await mark_as_reference_bot(connection, entry, wanted.reference_bot)
+
+
+def _has_same_version(wanted: NewEntry, entry: Entry) -> bool:
+    return (
+        not entry.voided
+        and entry.software_version == wanted.software_version
+        and (entry.kind == "practice") == wanted.practice
+    )
+
+
+def _check_version(wanted: NewEntry, earlier: list[Entry]) -> None:
+    if any(_has_same_version(wanted, entry) for entry in earlier):
+        raise Refusal(
+            409,
+            "already_entered",
+            "This team_name has entered with this software_version. Send that entry's entry_key "
+            "to resume it, or a new software_version to train.",
+        )
+
+
+async def _check_interval(
+    connection: Connection, contest: Contest, team: Team, earlier: list[Entry], now: datetime
+) -> None:
+    if not (seconds := await wait_for_next_entry(connection, contest, team.id)):
+        return
+    last = ranked_among(earlier)[-1]
+    advice = "Practice is allowed at any time."
+    if not await finished_entries(connection, [last.id]):
+        advice = (
+            "Its last one still has open games. To go on with those, with a mended bot too, give "
+            f"that entry's version: {last.software_version}"
+        )
+    raise too_soon(now, seconds, advice)
+
+
+def too_soon(now: datetime, seconds: int, advice: str) -> Refusal:
+    return Refusal(
+        429,
+        "too_soon",
+        f"The team's next ranked entry is allowed in {seconds:,} seconds, at "
+        f"{in_utc(now + timedelta(seconds=seconds))}. {advice}",
+        retry_after=seconds,
+    )

@@ -1,0 +1,62 @@
+"""What a team is told of its entry."""
+
+from datetime import datetime
+
+from bots.protocol.contests import EntryBasics, EntryGame
+from contest.competition.plan import BoardPlan
+from oracle_server.contests.core.entries import wait_for_next_entry
+from oracle_server.contests.core.model import Contest, Entry
+from oracle_server.contests.core.teams import end_for_team
+from oracle_server.database.pool import Database
+from oracle_server.games.progress import Progress, read_progress
+from oracle_server.games.wire import oracle_route
+from oracle_server.web.links import Links
+
+
+class EntryReply(EntryBasics):
+    software_version: str
+    practice: bool
+    fresh_codes: bool
+    """Whether its codes are its own, not the shared ones."""
+    regranted: bool
+    """Ranked because the organiser granted the team another try."""
+    voided: bool
+    ends_at: datetime | None
+    """The team's deadline: the contest's end, or its own if it was given more time."""
+    solved: int
+    guesses: int
+
+
+async def entry_reply(
+    database: Database, contest: Contest, entry: Entry, links: Links
+) -> EntryReply:
+    games = await read_progress(database, entry.id)
+    oracles = links.uri(oracle_route(""))
+    return EntryReply(
+        self=links.uri(entry.route),
+        contest=links.uri(contest.route),
+        team_name=entry.team_name,
+        software_version=entry.software_version,
+        training=entry.kind != "ranked",
+        practice=entry.kind == "practice",
+        fresh_codes=entry.fresh_codes,
+        regranted=entry.regranted,
+        voided=entry.voided,
+        ends_at=await end_for_team(database, contest, entry.team_id),
+        next_entry_seconds=await wait_for_next_entry(database, contest, entry.team_id),
+        solved=sum(game.solved for game in games),
+        guesses=sum(game.attempts for game in games),
+        oracle_URIs=[oracles + game.game_id for game in games],
+        games=[_progress(contest.boards[game.board_number], game) for game in games],
+    )
+
+
+def _progress(plan: BoardPlan, game: Progress) -> EntryGame:
+    return {
+        "base": plan.base,
+        "length": plan.length,
+        "oracle_type": plan.oracle_type,
+        "max_guesses": plan.max_guesses,
+        "attempts": game.attempts,
+        "solved": game.solved,
+    }

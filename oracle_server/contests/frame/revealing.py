@@ -1,0 +1,48 @@
+"""No form reveals a contest unless its page has said so, and has named the teams that it stops.
+
+That is judged when the form arrives, since the page may be old.
+"""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+
+from aiohttp import web
+
+from oracle_server.base.errors import Refusal
+from oracle_server.contests.core.acts import Act, Acts
+from oracle_server.contests.core.model import Organiser, Team
+from oracle_server.contests.core.teams import teams_yet_to_play
+from oracle_server.web.forms import Form
+
+
+class RevealWarning(NamedTuple):
+    teams: list[Team]
+    """Those that are yet to play."""
+
+    @property
+    def receipt(self) -> str:
+        """What a form sends as `reveals`, to show that its page gave this warning."""
+        return " ".join(["for good", *(str(team.id) for team in self.teams)])
+
+
+UNHEARD = web.RequestKey("unheard", RevealWarning)
+"""The warning that a refused form lacked."""
+
+
+@asynccontextmanager
+async def act_of_form(
+    request: web.Request, acts: Acts, organiser: Organiser, form: Form
+) -> AsyncIterator[Act]:
+    async with acts.begin(organiser) as act:
+        warning = RevealWarning(await teams_yet_to_play(act.connection, act.contest.id))
+        yield act
+        is_final_step = form.get("act") in ("reveal", "close") and "holds_freeze" not in form
+        is_meant = is_final_step and not warning.teams
+        if not (is_meant or form.get("reveals") == warning.receipt) and await act.has_revealed():
+            request[UNHEARD] = warning
+            raise Refusal(
+                409,
+                "would_reveal",
+                "Nothing was done: as things stand, that would reveal the contest.",
+            )

@@ -1,0 +1,1 @@
+"""Points for each person, from grade bands."""

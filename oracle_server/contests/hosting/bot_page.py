@@ -1,0 +1,113 @@
+"""A submission's page, which is its team's: the queue, the run, the log, and then the result."""
+
+from datetime import UTC, datetime
+
+from aiohttp import web
+from markupsafe import Markup
+
+from oracle_server.base.errors import Refusal
+from oracle_server.contests.core.model import Entry
+from oracle_server.contests.entering.pages import entry_page, longest_among, replay, tiles_of
+from oracle_server.contests.hosting.hand_in_form import form_context
+from oracle_server.contests.hosting.handing_in import next_hand_in_at
+from oracle_server.contests.hosting.queue import Queue
+from oracle_server.contests.hosting.status import Status, status_of
+from oracle_server.contests.hosting.submissions import SubmissionInPath, submission_in
+from oracle_server.contests.standings.model import Standing
+from oracle_server.contests.standings.scoreboard import Scoreboards
+from oracle_server.web.declarations import HOLDER
+from oracle_server.web.forms import Form, see_other
+from oracle_server.web.links import Links, links_within
+from oracle_server.web.pages import page, render
+from oracle_server.web.routes import Routes
+from oracle_server.web.streams import Streams, event
+
+routes = Routes()
+
+
+@routes.page("GET /contest/{contest}/bots/{bot}", HOLDER)
+async def show(
+    request: web.Request, links: Links, bot: SubmissionInPath, scoreboards: Scoreboards
+) -> web.Response:
+    status = await status_of(scoreboards, bot)
+    contest = status.standings.contest
+    return page(
+        request,
+        "bot.html",
+        status=200,
+        contest=contest,
+        bot=bot,
+        live=_live_part(status, links),
+        news=request.query.keys(),
+        **await form_context(request, scoreboards.database, contest, bot),
+    )
+
+
+@routes.stream("GET /contest/{contest}/bots/{bot}/events", HOLDER)
+async def stream(
+    request: web.Request, bot: SubmissionInPath, streams: Streams, scoreboards: Scoreboards
+) -> web.StreamResponse:
+    async def poll() -> bytes:
+        status = await status_of(scoreboards, await submission_in(request))
+        return event("update", str(_live_part(status, links_within(request.app))))
+
+    return await streams.serve(request, ("bot", bot.id), poll)
+
+
+@routes.page("POST /contest/{contest}/bots/{bot}", HOLDER, refused_on=show)
+async def withdraw(
+    request: web.Request, form: Form, bot: SubmissionInPath, queue: Queue
+) -> web.Response:
+    await queue.withdraw(bot)
+    return see_other(request, bot.route)
+
+
+@routes.page("GET /contest/{contest}/bots/{bot}/games", HOLDER)
+async def show_games(
+    request: web.Request, bot: SubmissionInPath, scoreboards: Scoreboards
+) -> web.Response:
+    status = await status_of(scoreboards, bot)
+    standing = Standing(_entry_of(status), status.result)
+    return entry_page(
+        request,
+        status.standings,
+        standing,
+        status.games,
+        bot.route,
+        is_private=True,
+        ends_at=None,
+        next_entry_at=None,
+    )
+
+
+@routes.page("GET /contest/{contest}/bots/{bot}/games/{game}", HOLDER)
+async def replay_game(
+    request: web.Request, bot: SubmissionInPath, scoreboards: Scoreboards
+) -> web.Response:
+    status = await status_of(scoreboards, bot)
+    return await replay(
+        request, scoreboards.database, status.standings.contest, _entry_of(status), bot.route
+    )
+
+
+def _entry_of(status: Status) -> Entry:
+    if status.entry is None:
+        raise Refusal(404, "unknown_game", "This bot has played no game.")
+    return status.entry
+
+
+def _live_part(status: Status, links: Links) -> Markup:
+    contest = status.standings.contest
+    return Markup(
+        render(
+            "bot_live.html",
+            links,
+            status=status,
+            bot=status.submission,
+            contest=contest,
+            standings=status.standings,
+            route=status.submission.route,
+            next_at=next_hand_in_at(contest, [status.submission], datetime.now(UTC)),
+            longest=longest_among(tiles_of(contest, status.games), len(contest.boards)),
+        )
+    )

@@ -1,0 +1,86 @@
+"""A hosted contest's judges and queue, and the source of each bot."""
+
+from aiohttp import web
+
+from bots.protocol.languages import LANGUAGES
+from oracle_server.contests.core.acts import Acts
+from oracle_server.contests.core.model import Organiser
+from oracle_server.contests.core.teams import teams_yet_to_play
+from oracle_server.contests.frame.console import console_page, done, id_in_form, unknown_act
+from oracle_server.contests.frame.paths import SubmissionId
+from oracle_server.contests.frame.revealing import RevealWarning, act_of_form
+from oracle_server.contests.frame.sign_in import CONSOLE
+from oracle_server.contests.hosting.finals import hold_final
+from oracle_server.contests.hosting.judges import judges_of
+from oracle_server.contests.hosting.listing import list_submissions
+from oracle_server.contests.hosting.queue import drop, drop_all
+from oracle_server.contests.hosting.submissions import log_of, source_of, submission_with_id
+from oracle_server.database.pool import Database
+from oracle_server.web.forms import Form
+from oracle_server.web.pages import nearest_page
+from oracle_server.web.routes import Routes
+
+BOTS_PER_PAGE = 100
+
+routes = Routes()
+
+
+@routes.page("GET /contest/{contest}/console/bots", CONSOLE)
+async def show(request: web.Request, caller: Organiser, database: Database) -> web.Response:
+    contest = caller.contest
+    bots = await list_submissions(database, contest.id)
+    paging = nearest_page(request, len(bots), BOTS_PER_PAGE)
+    judges = await judges_of(database, contest.id)
+    pending = [each for each in bots if each["state"] in ("queued", "running")]
+    return console_page(
+        request,
+        "bots",
+        contest,
+        bots=bots[paging.start : paging.stop],
+        paging=paging,
+        pending=len(pending),
+        has_had_final=any(each["final"] for each in bots),
+        judges=judges,
+        unserved=sorted({each["language"] for each in pending} - set(judges.languages)),
+        copiers=len({each["team"] for each in bots if each["identical_to"]}),
+        labels={name: language.label for name, language in LANGUAGES.items()},
+        warning=RevealWarning(await teams_yet_to_play(database, contest.id)),
+    )
+
+
+@routes.page("POST /contest/{contest}/console/bots", CONSOLE, refused_on=show)
+async def take_form(
+    request: web.Request, caller: Organiser, form: Form, acts: Acts
+) -> web.Response:
+    async with act_of_form(request, acts, caller, form) as act:
+        match form.get("act"):
+            case "final":
+                await hold_final(act)
+            case "drop_queue":
+                await drop_all(act)
+            case "drop":
+                await drop(act, id_in_form(form, "submission"))
+            case _:
+                raise unknown_act()
+    return done(request, caller.contest, form["act"], "/bots")
+
+
+@routes.page("GET /contest/{contest}/console/bots/{submission}", CONSOLE)
+async def show_source(
+    request: web.Request, caller: Organiser, number: SubmissionId, database: Database
+) -> web.Response:
+    bot = await submission_with_id(database, caller.contest.id, number)
+    files = (await source_of(database, bot)).files
+    return console_page(
+        request,
+        "source",
+        caller.contest,
+        bot=bot,
+        log=await log_of(database, bot),
+        files={name: _as_text(content) for name, content in sorted(files.items())},
+    )
+
+
+def _as_text(content: bytes) -> str | None:
+    """None for a file of other data."""
+    return None if b"\0" in content else content.decode(errors="replace")

@@ -1,0 +1,91 @@
+"""The routes by which a judge takes a submission, enters for it, and reports on it.
+
+Their URIs are relative, since a judge may reach the server by a nearer way than its public one.
+"""
+
+from base64 import b64encode
+
+from aiohttp import web
+
+from bots.protocol.hosting import LIMITS, ClaimReply, LeaseReply, ReportReply
+from oracle_server.contests.core.contests import load_contest
+from oracle_server.contests.core.model import Organiser
+from oracle_server.contests.entering.replies import EntryReply, entry_reply
+from oracle_server.contests.frame.access import OPERATOR, ORGANISER
+from oracle_server.contests.hosting.handing_in import check_is_hosted
+from oracle_server.contests.hosting.judges import Claim
+from oracle_server.contests.hosting.queue import Lease, Queue, Report
+from oracle_server.contests.hosting.routes import HOSTING
+from oracle_server.contests.hosting.submissions import is_rehearsed, source_of
+from oracle_server.web.declarations import HOLDER, Reply
+from oracle_server.web.links import Links, links_within
+from oracle_server.web.routes import Routes
+
+_CLAIMED = Reply(200, "The next submission, if one waits.")
+_CLAIM = {"judge": "A" * 22, "languages": ["python", "cpp"]}
+
+routes = Routes(HOSTING)
+
+
+@routes.api(
+    "POST /contest/{contest}/judging",
+    ORGANISER,
+    _CLAIMED,
+    example=_CLAIM,
+    refusals={409: "not_hosted"},
+)
+async def claim(request: web.Request, caller: Organiser, body: Claim, queue: Queue) -> ClaimReply:
+    """Claim a submission, as a judge."""
+    check_is_hosted(caller.contest)
+    return await _claim(queue, links_within(request.app), caller.contest.id, body)
+
+
+@routes.api("POST /judging", OPERATOR, _CLAIMED, example=_CLAIM)
+async def claim_from_any(request: web.Request, body: Claim, queue: Queue) -> ClaimReply:
+    """Claim a submission of any contest."""
+    return await _claim(queue, links_within(request.app), None, body)
+
+
+@routes.api("POST /lease/{lease}/entry", HOLDER, Reply(200, "The same entry on every call."))
+async def enter_under_lease(request: web.Request, queue: Queue) -> EntryReply:
+    """Enter for a bot that has passed its rehearsal."""
+    contest, entry = await queue.enter(request.match_info["lease"])
+    return await entry_reply(queue.database, contest, entry, links_within(request.app))
+
+
+@routes.api(
+    "POST /lease/{lease}",
+    HOLDER,
+    Reply(200, "The submission's state."),
+    example={"log": "It builds."},
+    refusals={409: "not_entered"},
+)
+async def report(request: web.Request, body: Report, queue: Queue) -> ReportReply:
+    """Renew a lease, or end it."""
+    submission = await queue.report(request.match_info["lease"], body)
+    return ReportReply(state=submission.state)
+
+
+async def _claim(queue: Queue, links: Links, contest_id: str | None, wanted: Claim) -> ClaimReply:
+    lease = await queue.claim(contest_id, wanted)
+    return ClaimReply(
+        lease=lease and await _lease_reply(queue, links, lease),
+        unfinished=await queue.count_unfinished(contest_id, wanted),
+    )
+
+
+async def _lease_reply(queue: Queue, links: Links, lease: Lease) -> LeaseReply:
+    submission = lease.submission
+    source = await source_of(queue.database, submission)
+    return LeaseReply(
+        self=links.path(f"/lease/{lease.id}"),
+        seconds=queue.lease_time.total_seconds(),
+        batch=links.path("/guesses"),
+        team_name=submission.team_name,
+        software_version=submission.software_version,
+        language=submission.language,
+        files={name: b64encode(content).decode() for name, content in source.files.items()},
+        boards=(await load_contest(queue.database, submission.contest_id)).boards,
+        limits=LIMITS._asdict(),
+        is_rehearsed=await is_rehearsed(queue.database, submission),
+    )

@@ -1,0 +1,1 @@
+"""The standings as people and programs see them: tables, charts, the projector and JSON."""

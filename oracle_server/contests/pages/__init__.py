@@ -1,1 +1,0 @@
-"""The pages that anybody may watch, and those of a team."""

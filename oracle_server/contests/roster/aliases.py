@@ -1,0 +1,59 @@
+"""Names for teams that have none, since a person's own name is never public."""
+
+import hmac
+import re
+from collections.abc import Container, Iterable
+from itertools import count
+
+from contest.competition.names import name_key
+from oracle_server.contests.core.model import Contest
+from oracle_server.contests.roster.members import Member
+
+_QUALITIES = """
+    Agile Amber Arctic Azure Bold Brave Breezy Bright Brisk Calm Candid Cheery Clever Cobalt Copper
+    Cosmic Crafty Crimson Curious Dapper Daring Deft Eager Fearless Fleet Frosty Gallant Gentle
+    Golden Hardy Indigo Jaunty Jolly Keen Lively Lucky Lunar Mellow Merry Mighty Nimble Noble
+    Patient Plucky Polar Quick Quiet Radiant Rapid Scarlet Serene Sharp Silver Snowy Solar Steady
+    Sunny Swift Teal Tidy Valiant Velvet Witty Zesty
+""".split()  # noqa: SIM905
+_ANIMALS = """
+    Alpaca Badger Beaver Bison Caribou Cheetah Condor Coyote Cricket Dolphin Eagle Egret Falcon
+    Ferret Firefly Gazelle Gecko Gibbon Giraffe Heron Ibex Ibis Iguana Impala Jaguar Kestrel Kiwi
+    Koala Lemur Leopard Llama Lobster Lynx Macaw Magpie Manatee Marmot Meerkat Moose Narwhal Newt
+    Ocelot Octopus Orca Osprey Otter Owl Panda Panther Parrot Pelican Penguin Puffin Puma Quokka
+    Raccoon Salmon Sparrow Tapir Toucan Turtle Walrus Wombat Zebra
+""".split()  # noqa: SIM905
+_TRIES_WITHOUT_A_NUMBER = 20
+_SHORTEST_TELLING_ID = 4  # "Group 1" does not give away the student with the id 1
+_SHORTEST_TELLING_NAME = 3
+_IN_ANY_NAME = {"and", "the", "van", "von", "der", "den", "del"}
+
+_words = re.compile(r"\w+").findall
+
+
+def draw_alias(contest: Contest, seed: str, taken_keys: Container[str]) -> str:
+    """The same for the same seed, so that a preview shows what the import will store."""
+    # The reveal publishes the contest's secret, which alone would lead from an id to its alias.
+    key = contest.secret + contest.organiser_token_hash
+    for attempt in count():
+        first, second, third, *_ = hmac.digest(key, f"{attempt} {seed}".encode(), "sha256")
+        alias = f"{_QUALITIES[first % len(_QUALITIES)]} {_ANIMALS[second % len(_ANIMALS)]}"
+        if attempt >= _TRIES_WITHOUT_A_NUMBER:
+            alias += f" {third % 98 + 2}"
+        if name_key(alias) not in taken_keys:
+            break
+    return alias
+
+
+def gives_away(team_name: str, members: Iterable[Member]) -> bool:
+    """Whether it holds the id or address of one of these, or their name or a part of it."""
+    words = set(_words(name_key(team_name)))
+    for member in members:
+        shared = words.intersection(_words(name_key(member.name or ""))) - _IN_ANY_NAME
+        if any(len(word) >= _SHORTEST_TELLING_NAME and word.isalpha() for word in shared):
+            return True
+        is_telling = len(member.external_id or "") >= _SHORTEST_TELLING_ID
+        for private in (member.name, member.email, member.external_id if is_telling else None):
+            if (own := set(_words(name_key(private or "")))) and own <= words:
+                return True
+    return False

@@ -1,0 +1,119 @@
+"""The console's pages for importing a class list. Its preview carries the file to the import."""
+
+import hashlib
+from base64 import b64decode, b64encode
+from collections.abc import Sequence
+
+from aiohttp import web
+
+from oracle_server.base.errors import Refusal
+from oracle_server.contests.core.acts import Acts
+from oracle_server.contests.core.model import Contest, Organiser
+from oracle_server.contests.frame.console import console_page
+from oracle_server.contests.frame.sign_in import CONSOLE
+from oracle_server.contests.roster import importing
+from oracle_server.contests.roster.columns import LABELS
+from oracle_server.contests.roster.plan import Plan
+from oracle_server.contests.roster.reader import MAX_ROSTER_BYTES, ClassList
+from oracle_server.contests.roster.sheet import (
+    CODE_PAGES,
+    HOW_A_REQUEST_NAMES_ONE,
+    HOW_CURL_SENDS_IT,
+)
+from oracle_server.contests.roster.tokens import Ticket, reissue_unused_tokens, tokens_csv
+from oracle_server.contests.roster.upload import ListReader, RosterOptions, SavedList, read_upload
+from oracle_server.web.bodies import too_large
+from oracle_server.web.forms import FORM, Form, check_same_origin, parse_form, read_form
+from oracle_server.web.keys import SETTINGS
+from oracle_server.web.routes import Routes
+from oracle_server.web.uploads import read_fields
+
+routes = Routes()
+
+
+async def take_roster(
+    request: web.Request, caller: Organiser, acts: Acts, reader: ListReader
+) -> web.Response:
+    """Only what has been previewed is imported, unless the form asks for no preview at all."""
+    check_same_origin(request)
+    form = request[FORM] = await read_fields(request)
+    upload = _carried(form) if "saved" in form else await read_upload(request, ["act"])
+    options = _options(form)
+    read = await reader.read(caller.contest.id, upload, options)
+    async with acts.begin(caller) as act:
+        max_teams = request.app[SETTINGS].max_teams
+        plan = await importing.plan_for(act, read, max_teams, remove_gone=options.remove_gone)
+        receipt = _receipt(read, plan)
+        if "act" not in form or (form["act"] == "import" and form.get("receipt") == receipt):
+            importing.check_no_faults(read)
+            tickets = await importing.carry_out(act, plan)
+            unseen = [] if "act" in form else _for_a_page(read.warnings)
+            return tokens_page(request, caller.contest, tickets, unseen)
+    return console_page(
+        request,
+        "preview",
+        caller.contest,
+        read=read,
+        plan=plan,
+        faults=_for_a_page(importing.faults_of(read)),
+        warnings=_for_a_page(read.warnings),
+        saved=b64encode(upload.saved).decode(),
+        charset=upload.charset or "",
+        remove_gone=options.remove_gone,
+        receipt=receipt,
+        has_changed=form["act"] == "import",
+        labels=LABELS,
+        code_pages=CODE_PAGES,
+    )
+
+
+@routes.page("POST /contest/{contest}/console/tokens", CONSOLE)
+async def reissue(request: web.Request, caller: Organiser, acts: Acts) -> web.Response:
+    await read_form(request)
+    async with acts.begin(caller) as act:
+        tickets = await reissue_unused_tokens(act)
+    return tokens_page(request, caller.contest, tickets)
+
+
+def tokens_page(
+    request: web.Request, contest: Contest, tickets: Sequence[Ticket], warnings: Sequence[str] = ()
+) -> web.Response:
+    """The download is in the page itself, since the server keeps no token."""
+    issued = [ticket for ticket in tickets if ticket["team_token"]]
+    download = f"data:text/csv;base64,{b64encode(tokens_csv(issued)).decode()}"
+    kept = len(tickets) - len(issued)
+    return console_page(
+        request, "tokens", contest, issued=issued, kept=kept, download=download, warnings=warnings
+    )
+
+
+def _carried(form: Form) -> SavedList:
+    try:
+        saved = b64decode(form["saved"], validate=True)
+    except ValueError:
+        raise Refusal(400, "invalid_form", "The form has lost its file. Choose it again.") from None
+    if len(saved) > MAX_ROSTER_BYTES:
+        raise too_large(MAX_ROSTER_BYTES)
+    return SavedList(saved, form.get("charset"))
+
+
+def _options(form: Form) -> RosterOptions:
+    """In another encoding the headers read differently, so only what was chosen by hand stays."""
+    columns: list[str | None] = []
+    while (meaning := form.get(name := f"column_{len(columns)}")) is not None:
+        columns.append(None if meaning == form.get(f"guessed_{name}") else meaning)
+    wanted = {"columns": columns if any(columns) else [], "remove_gone": "remove_gone" in form}
+    return parse_form(wanted, RosterOptions)
+
+
+def _receipt(read: ClassList, plan: Plan) -> str:
+    """Stands for what the preview shows."""
+    shown = read.faults, read.lines, [team.name for team in plan.teams], [m for m, _ in plan.gone]
+    return hashlib.sha256(ascii(shown).encode()).hexdigest()
+
+
+def _for_a_page(sentences: list[str]) -> list[str]:
+    return [
+        each.removesuffix(HOW_A_REQUEST_NAMES_ONE).removesuffix(HOW_CURL_SENDS_IT)
+        for each in sentences
+    ]

@@ -1,0 +1,1 @@
+"""Creating a contest, and changing its words, its clock and its factories."""

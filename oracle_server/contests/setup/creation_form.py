@@ -1,0 +1,174 @@
+"""Creating a contest with a form."""
+
+import re
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from aiohttp import web
+
+from oracle_server.base.errors import Refusal
+from oracle_server.contests.core.editing import new_join_code
+from oracle_server.contests.core.schedule import TIMES
+from oracle_server.contests.frame import access
+from oracle_server.contests.frame.console import done
+from oracle_server.contests.frame.edits import as_shown, is_typed, join_code_in
+from oracle_server.contests.setup.creating import create_for
+from oracle_server.contests.setup.new_contest import NewBoard, NewContest
+from oracle_server.contests.setup.presets import PRESETS, with_preset
+from oracle_server.web.declarations import ANYBODY
+from oracle_server.web.fields import SHOWN, as_number
+from oracle_server.web.forms import Form, parse_form, rejected
+from oracle_server.web.keys import SETTINGS
+from oracle_server.web.pages import page
+from oracle_server.web.routes import Routes
+
+MAX_BOARDS_IN_THE_FORM = 20
+
+# The form has applied its preset already, and asks for the others in ways of its own.
+_NOT_AS_TYPED = {
+    "preset",
+    "listed",
+    "join_code",
+    "oraclefactories",
+    "boards",
+    *NewBoard.model_fields,
+}
+_AS_TYPED = NewContest.model_fields.keys() - _NOT_AS_TYPED
+_OF_A_BOARD = [prefix + name for name in NewBoard.model_fields for prefix in ("", SHOWN)]
+_ALSO_TYPED = ("join_code", "oraclefactories", "creation_token")
+_CLASSIC = {"base": 6, "length": 4, "games": 300, "preset": "classic"} | {
+    name: NewContest.model_fields[name].default
+    for name in ("codes", "scoring", "ranked_entry", "play", "admission")
+}
+"""The form's one choice that is no preset: the protocol's default contest."""
+
+routes = Routes()
+
+
+@routes.page("GET /newcontest", ANYBODY)
+async def show_form(request: web.Request) -> web.Response:
+    message, sent = rejected(request)
+    return _form_page(request, sent or _preset_fields(request.query.get("preset", "jam")), message)
+
+
+# Not /newcontest, since `curl -d` labels its JSON as a form.
+@routes.page("POST /newcontest/form", ANYBODY, refused_on=show_form)
+async def create_from_form(request: web.Request, form: Form) -> web.Response:
+    if "choose_preset" in form:
+        return _form_page(request, _with_other_preset(form, form["choose_preset"]))
+    if "add_board" in form or "remove_board" in form:
+        removed = as_number(form.get("remove_board", ""))
+        boards = [each for n, each in enumerate(_boards_in(form), start=1) if n != removed]
+        boards += [{}] * ("add_board" in form)
+        return _form_page(request, _with_boards({**form, "has_own_boards": "yes"}, boards))
+    creation_token = form.get("creation_token", "").strip() or None
+    contest, token = await create_for(request, _wanted(form), creation_token)
+    response = done(request, contest, "create")
+    access.sign_in(request, response, contest, token)
+    return response
+
+
+def _form_page(request: web.Request, form: Form, message: str = "") -> web.Response:
+    message = re.sub(r"boards\[(\d+)\]\.", lambda board: f"on board {int(board[1]) + 1}, ", message)
+    return page(
+        request,
+        "organiser_new.html",
+        error=message.replace("games_per_orclefactory", "games"),
+        as_shown=as_shown,
+        sent=form,
+        board_suffixes=list(map(_suffix, range(len(_boards_in(form))))),
+        max_boards=MAX_BOARDS_IN_THE_FORM,
+        presets=PRESETS,
+        needs_token=request.app[SETTINGS].creation_token is not None,
+    )
+
+
+def _preset_fields(preset: str, **times: str) -> Form:
+    if preset not in (names := [*PRESETS, "classic"]):
+        raise Refusal(400, "invalid_field", f"preset should be one of {', '.join(names)}.")
+    fields: dict[str, Any] = _CLASSIC | with_preset({"preset": preset, **times})
+    boards = fields.pop("boards", None) or [{n: fields[n] for n in ("base", "length", "games")}]
+    form = _with_boards({name: str(value) for name, value in fields.items()}, boards)
+    return {**form, **{SHOWN + name: text for name, text in form.items()}, "listed": "on"}
+
+
+def _with_other_preset(form: Form, preset: str) -> Form:
+    """Whatever was typed stays, and the rest is the new preset's."""
+    typed = [name for name in (*_AS_TYPED, *_ALSO_TYPED) if is_typed(form, name)]
+    times = {name: form[name] for name in typed if name in TIMES and name in form}
+    fields = dict(_preset_fields(preset, **times))
+    for name in ["listed", *typed, *(SHOWN + name for name in typed)]:
+        fields.pop(name, None)
+        fields |= {name: form[name]} if name in form else {}
+    boards = _boards_in(form)
+    if "has_own_boards" in form or any(
+        is_typed(b, n) for b in boards for n in NewBoard.model_fields
+    ):
+        return _with_boards(fields | {"has_own_boards": "yes"}, boards)
+    return fields
+
+
+def _suffix(board_number: int) -> str:
+    """A form names the boards' fields `base`, `base_2`, `base_3` and so on."""
+    return f"_{board_number + 1}" if board_number else ""
+
+
+def _boards_in(form: Form) -> list[dict[str, str]]:
+    # A board's oracle is chosen from a list, and so is sent even if all else is blank.
+    suffixes = map(_suffix, range(1, MAX_BOARDS_IN_THE_FORM))
+    return [
+        {name: form[name + suffix] for name in _OF_A_BOARD if name + suffix in form}
+        for suffix in ("", *(each for each in suffixes if f"oracle_type{each}" in form))
+    ]
+
+
+def _with_boards(form: Form, boards: Sequence[Mapping[str, object]]) -> Form:
+    others = {
+        name: text for name, text in form.items() if name.rstrip("_0123456789") not in _OF_A_BOARD
+    }
+    return others | {
+        name + _suffix(number): str(value)
+        for number, board in enumerate(boards)
+        for name, value in {"oracle_type": "fair", **board}.items()
+    }
+
+
+def _times_that_follow(form: Form) -> dict[str, object]:
+    """What organiser-times.js does as one types, for a browser that has not run it."""
+    typed = {name: form[name] for name in TIMES if name in form and is_typed(form, name)}
+    has_scripts = any(form.get(SHOWN + name) == "typed" for name in TIMES)
+    if has_scripts or not typed.keys() & {"starts_at", "ends_at"}:
+        return {}
+    suggested = with_preset({"preset": form.get("preset"), **typed})
+    return {name: suggested[name] for name in TIMES if name in suggested and name in form}
+
+
+def _wanted(form: Form) -> NewContest:
+    fields: dict[str, object] = {name: form[name] for name in _AS_TYPED if name in form}
+    fields |= _times_that_follow(form)
+    fields["listed"] = "listed" in form
+    join_code = join_code_in(form)
+    if form.get("admission") == "join_code":
+        fields["join_code"] = join_code or new_join_code()
+    # What a preset suggested gives way to other choices. What was typed is for the model to refuse.
+    if form.get("ranked_entry") != "latest" and not is_typed(form, "entry_interval_seconds"):
+        fields.pop("entry_interval_seconds", None)
+    needs_private_codes = form.get("play") == "hosted" or form.get("oraclefactories", "").strip()
+    if needs_private_codes and not is_typed(form, "codes"):
+        fields["codes"] = "private"
+    boards = [{name: as_number(text) for name, text in each.items()} for each in _boards_in(form)]
+    if factories := form.get("oraclefactories", "").split():
+        if boards[1:]:
+            raise Refusal(400, "invalid_field", "Factories play one board. Remove the others.")
+        fields["oraclefactories"] = factories
+        fields["games_per_orclefactory"] = boards[0].pop("games", None)
+    elif form.get("codes") == "all":
+        for board in boards:
+            if board.get("games") == board.get(SHOWN + "games"):
+                board.pop("games", None)
+    fields |= {"boards": boards} if boards[1:] else boards[0]
+    wanted = parse_form(fields, NewContest)
+    if wanted.ends_at and wanted.ends_at <= datetime.now(UTC):
+        raise Refusal(400, "invalid_field", "ends_at has passed already.")
+    return wanted

@@ -1,0 +1,110 @@
+"""Starting points for the usual events. Whatever a request gives itself wins."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Literal, NamedTuple, TypeAlias
+
+from pydantic import TypeAdapter, ValidationError
+
+from bots.protocol.contests import Admission
+from contest.game.board import Board
+from oracle_server.contests.core.editing import new_join_code
+from oracle_server.web.fields import Time
+
+PresetName: TypeAlias = Literal["jam", "assignment", "ladder"]
+
+_TIME: TypeAdapter[datetime] = TypeAdapter(Time)
+
+_FOR_OTHER_BOARDS = ("boards", "base", "length", "oraclefactories")
+_FOR_EACH_BOARD = ("games", "oracle_type", "max_guesses")
+
+
+class Preset(NamedTuple):
+    """It is scored by skill, and a team's latest entry counts."""
+
+    label: str
+    summary: str
+    games: Mapping[Board, int]
+    admission: Admission
+    entry_interval: timedelta
+    lasts: timedelta | None = None
+    frozen_for: timedelta = timedelta()
+
+
+_CLASSIC = Board(6, 4)
+# The games on the largest board count raw, so it takes the most of them to be as precise.
+_THREE_BOARDS = {_CLASSIC: 80, Board(10, 6): 80, Board(20, 10): 240}
+
+
+PRESETS: dict[PresetName, Preset] = {
+    "jam": Preset(
+        "Jam",
+        "Three hours in one room, with a join code. The last half hour is frozen.",
+        _THREE_BOARDS,
+        admission="join_code",
+        lasts=timedelta(hours=3),
+        frozen_for=timedelta(minutes=30),
+        entry_interval=timedelta(minutes=2),
+    ),
+    "assignment": Preset(
+        "Assignment",
+        "Two weeks and a roster. You can grant more time until you reveal it.",
+        {_CLASSIC: 500},
+        admission="roster",
+        lasts=timedelta(weeks=2),
+        entry_interval=timedelta(minutes=10),
+    ),
+    "ladder": Preset(
+        "Ladder",
+        "No end, and anybody may enter, once an hour.",
+        _THREE_BOARDS,
+        admission="open",
+        entry_interval=timedelta(hours=1),
+    ),
+}
+
+
+def with_preset(given: dict[str, object]) -> dict[str, object]:
+    """The fields of a new contest, filled in from the preset that they name."""
+    preset = next((p for name, p in PRESETS.items() if name == given.get("preset")), None)
+    if preset is None:
+        return given
+    defaults: dict[str, object] = {"codes": "private", "scoring": "skill", "ranked_entry": "latest"}
+    if given.get("ranked_entry") != "first":
+        defaults["entry_interval_seconds"] = int(preset.entry_interval.total_seconds())
+    if len(preset.games) > 1 and all(given.get(name) is None for name in _FOR_OTHER_BOARDS):
+        given = _with_boards(preset, given)
+    elif given.get("boards") is None:
+        defaults |= {"base": _CLASSIC.base, "length": _CLASSIC.length}
+        if not given.get("oraclefactories") and given.get("codes") != "all":
+            defaults["games"] = preset.games[_CLASSIC]
+    if not given.get("join_code"):
+        defaults["admission"] = preset.admission
+        if given.get("admission", preset.admission) == "join_code":
+            defaults["join_code"] = new_join_code()
+    with suppress(ValidationError):  # the model will name the time that is at fault
+        defaults |= _times(preset, given)
+    return defaults | given
+
+
+def _with_boards(preset: Preset, given: dict[str, object]) -> dict[str, object]:
+    """What is given for a board applies to each of the preset's."""
+    for_each = {name: given[name] for name in _FOR_EACH_BOARD if given.get(name) is not None}
+    boards = [
+        {"base": board.base, "length": board.length, "games": games, **for_each}
+        for board, games in preset.games.items()
+    ]
+    return {**{name: given[name] for name in given.keys() - for_each}, "boards": boards}
+
+
+def _times(preset: Preset, given: dict[str, object]) -> dict[str, str]:
+    if preset.lasts is None:
+        return {}
+    start = datetime.now(UTC).replace(second=0, microsecond=0)
+    if given.get("starts_at") is not None:
+        start = _TIME.validate_python(given["starts_at"])
+    end = _TIME.validate_python(given["ends_at"]) if "ends_at" in given else start + preset.lasts
+    # A short event is frozen for a smaller part of an hour, not from its start.
+    frozen_for = max(timedelta(), min(preset.frozen_for, (end - start) / 4))
+    return {"freezes_at": (end - frozen_for).isoformat(), "ends_at": end.isoformat()}

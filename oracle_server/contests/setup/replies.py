@@ -1,0 +1,116 @@
+"""What anybody is told of a contest, and what its organiser is."""
+
+from datetime import datetime
+from typing import NotRequired
+
+from typing_extensions import TypedDict
+
+from bots.protocol.contests import ContestBasics
+from bots.protocol.leaderboard import ContestState
+from contest.competition.entry_terms import Play
+from contest.competition.results import Scoring
+from contest.oracles.interface import OracleType
+from oracle_server.contests.core.model import Contest
+from oracle_server.web.links import Links
+
+
+class ContestReply(ContestBasics):
+    short: str
+    """An address that can be typed, and leads to `self`."""
+    title: str
+    description: str
+    oracle_type: OracleType
+    max_guesses: int
+    games: int
+    """Of one entry, on all boards. `base`, `length` and the two above are the first board's."""
+    scoring: Scoring
+    score_method: str | None
+    """Under `skill`, the name of the method that measures luck."""
+    entry_interval_seconds: int
+    play: Play
+    state: ContestState
+    starts_at: datetime | None
+    freezes_at: datetime | None
+    ends_at: datetime | None
+    commitment: str
+    """A hash of the secret that deals the codes. The audit record opens it."""
+    oraclefactories: NotRequired[list[str]]
+    games_per_orclefactory: NotRequired[int]
+    advice: NotRequired[str]
+    """A warning about the contest's design."""
+    organiser_token: NotRequired[str]
+    """Only on creation, and only if the server drew it."""
+    join_code: NotRequired[str]
+    """Only for the organiser."""
+
+
+class ContestsReply(TypedDict):
+    contests: list[ContestReply]
+    next: str | None
+    """The URI of older ones."""
+
+
+class BandReply(TypedDict):
+    at_most: float
+    points: float
+
+
+class OrganisedContestReply(ContestReply):
+    listed: bool
+    frozen: bool
+    grade_bands: list[BandReply]
+    may_mail: bool
+
+
+def contest_reply(contest: Contest, links: Links) -> ContestReply:
+    first, uri = contest.boards[0], links.uri(contest.route)
+    reply = ContestReply(
+        self=uri,
+        short=links.uri(contest.short_route),
+        entry=f"{uri}/entry",
+        leaderboard=f"{uri}/leaderboard",
+        batch=links.uri("/guesses"),
+        title=contest.title,
+        description=contest.description,
+        base=first.base,
+        length=first.length,
+        oracle_type=first.oracle_type,
+        max_guesses=first.max_guesses,
+        games=contest.games,
+        boards=contest.boards,
+        codes=contest.codes,
+        scoring=contest.scoring,
+        score_method=contest.score_method,
+        ranked_entry=contest.ranked_entry,
+        entry_interval_seconds=contest.entry_interval_seconds,
+        play=contest.play,
+        admission=contest.admission,
+        state=contest.state,
+        starts_at=contest.starts_at,
+        freezes_at=contest.freezes_at,
+        ends_at=contest.ends_at,
+        commitment=contest.dealer.commitment,
+    )
+    if contest.is_hosted:
+        reply["bots"] = f"{uri}/bots"
+    if contest.factories:
+        reply["oraclefactories"] = [plan.factory for plan in contest.factories]
+        reply["games_per_orclefactory"] = first.games
+    if advice := contest.advice:
+        reply["advice"] = advice
+    return reply
+
+
+def organised_contest_reply(contest: Contest, links: Links) -> OrganisedContestReply:
+    reply = OrganisedContestReply(
+        **contest_reply(contest, links),
+        listed=contest.listed,
+        frozen=contest.frozen,
+        grade_bands=[
+            BandReply(at_most=edge, points=points) for edge, points in contest.grade_bands
+        ],
+        may_mail=contest.may_mail,
+    )
+    if contest.join_code:
+        reply["join_code"] = contest.join_code
+    return reply

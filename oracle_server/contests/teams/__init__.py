@@ -1,0 +1,1 @@
+"""The organiser's view of the teams, their acts on them, and the results."""
