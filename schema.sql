@@ -302,7 +302,8 @@ CREATE TABLE acts (
     kind       text NOT NULL,
     team_id    bigint,
     entry_ids  bigint[] NOT NULL,
-    detail     text NOT NULL  -- for the organiser alone; the audit record has the other columns
+    detail     text NOT NULL,  -- for the organiser alone; the audit record has the columns above
+    parts      jsonb  -- of a detail that names a time: a list of {text}, and of {text, at}
 );
 
 CREATE INDEX acts_by_contest ON acts (contest_id);

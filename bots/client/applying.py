@@ -45,7 +45,7 @@ async def apply(
     try:
         entry = await connection.fetch(EntryBasics, entry_url, json_body(**fields))
     except Refused as refusal:
-        if key_file and "entry_key" in str(refusal):
+        if key_file and refusal.error == "already_entered":
             raise ContestError(f"{refusal}\n{_HOW_TO_RESUME.format(state_dir)}") from None
         raise keeper.explained(refusal) from None
     await keeper.keep(token, notify)
@@ -80,6 +80,6 @@ class TokenKeeper:
                 notify(f"Teammates enter from elsewhere with --team-token {token}")
 
     def explained(self, refusal: Refused) -> ContestError:
-        if self._is_needed and "team_token" in str(refusal):
+        if self._is_needed and "team_token" in refusal.fields:
             return ContestError(f"{refusal}\nGive a token with --team-token.")
         return refusal

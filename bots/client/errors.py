@@ -16,6 +16,7 @@ class Refused(ContestError):
             refusal["error"],
             refusal["message"],
         )
+        self.fields = [fault["field"] for fault in refusal.get("faults", ())]
         super().__init__(f"the server answered {self.status}: {self.reason}")
 
 

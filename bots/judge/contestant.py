@@ -129,6 +129,12 @@ def contestant_from(
     files: Mapping[str, bytes], language: Language, sandbox: Sandbox, limits: Limits, log: Log
 ) -> Iterator[Contestant]:
     """Leaves no file and no process behind."""
+    if language.needs_utf8:
+        files = {**files} | {
+            name: saved.decode("utf-8-sig", errors="replace").encode()
+            for name, saved in files.items()
+            if name.endswith(language.ending)
+        }
     text = files[language.main_file]
     main = language.main_in(text.decode(errors="replace"))
     replaced = (language.main_file, main.file)

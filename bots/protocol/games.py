@@ -1,6 +1,6 @@
 """The oracle protocol's replies, as far as clients read them, and the body of a refusal."""
 
-from typing import Annotated, NotRequired
+from typing import Annotated, Any, NotRequired
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 from typing_extensions import TypedDict
@@ -37,10 +37,20 @@ class GameReply(GameProgress):
     guesses: Annotated[list[PastGuess], *otherwise([])]
 
 
+class FieldFault(TypedDict):
+    field: str
+    """Like `team_name`, or `boards[1].games`."""
+    message: str
+    values: dict[str, Any]
+    """The limits, names and times that the message gives."""
+
+
 class ErrorBody(TypedDict):
     status: Annotated[int, *otherwise(500)]
     error: Annotated[str, *otherwise("")]
     message: Annotated[str, *otherwise("")]
+    faults: NotRequired[list[FieldFault]]
+    """If the refusal is about fields of the request."""
     retry_after: NotRequired[Annotated[float, Field(allow_inf_nan=False)]]
 
 

@@ -20,6 +20,8 @@ class Language(NamedTuple):
     run: str
     find_main: Callable[[str], Main] | None = None
     """For a language in which the main file's text has a say."""
+    needs_utf8: bool = False
+    """javac refuses a byte-order mark, and other code pages even in a comment."""
 
     @property
     def ending(self) -> str:
@@ -62,6 +64,7 @@ LANGUAGES = {
         "javac -J-Xmx512m -J-XX:ActiveProcessorCount=1 -encoding UTF-8 -proc:none -d . {sources}",
         "java -Xmx512m -XX:ActiveProcessorCount=1 -cp . {main}",
         _java_main,
+        needs_utf8=True,
     ),
     "cpp": Language("C++", "bot.cpp", "g++ -O2 -std=gnu++20 -o bot {sources}", "./bot"),
 }

@@ -6,7 +6,7 @@ from aiohttp import web
 from yarl import URL
 
 from oracle_server.base.address_guard import could_be_permitted, is_permitted, parse_address
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.web.keys import SETTINGS
 
 _LOOKUP_SECONDS = 3
@@ -31,13 +31,12 @@ async def needs_relay(request: web.Request, factory: URL) -> bool:
             return False
         if any(is_permitted(settings.factory_allow, host, address, port) for address in addresses):
             return True
-    raise Refusal(
-        400,
-        "factory_not_allowed",
-        f"oraclefactories names {host}, which this server may not connect to, or cannot find. Its "
-        "operator can allow a host or a network in ORACLE_FACTORY_ALLOW; a host on a private "
-        "network must be listed by its address.",
+    words = (
+        "{field} names {host}, which this server may not connect to, or cannot find. Its operator "
+        "can allow a host or a network in ORACLE_FACTORY_ALLOW; a host on a private network must "
+        "be listed by its address."
     )
+    raise Refusal(400, "factory_not_allowed", Fault("oraclefactories", words, host=host))
 
 
 async def _look_up(host: str, port: int) -> list[str]:

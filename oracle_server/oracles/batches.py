@@ -3,15 +3,15 @@
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from aiohttp import web
-from pydantic import ValidationError
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Refusal, invalid
 from oracle_server.base.limits import ConcurrencyLimit
 from oracle_server.games.model import Guess, Malformed
 from oracle_server.games.wire import oracle_route
 from oracle_server.oracles import wire
-from oracle_server.web.bodies import adapter_for, parse_json, read_body, refusal_for
+from oracle_server.web.bodies import parse_json, read_body
 from oracle_server.web.clients import client_network
+from oracle_server.web.validation import validated
 from oracle_server.web.warnings import warn_of_near_misses
 
 MAX_BATCH_BYTES = 4 * 1024 * 1024
@@ -43,34 +43,22 @@ async def read_batch(request: web.Request) -> list[Guess | Malformed | Refusal]:
     """An item that does not even name a game is a `Refusal`."""
     body = await read_body(request, MAX_BATCH_BYTES)
     if body.count(b"[") + body.count(b"{") > _MAX_CONTAINERS:  # each is slow to parse
-        raise Refusal(
-            400,
-            "invalid_field",
-            f"guesses should have at most {wire.MAX_BATCH:,} items, and the JSON little else.",
-        )
+        words = "{field} should have at most {most:,} items, and the JSON little else."
+        raise invalid("guesses", words, most=wire.MAX_BATCH)
+    warn_of_near_misses(request, content := parse_json(body), wire.Batch)
+    return list(map(_as_guess, validated(wire.UncheckedBatch, content)["guesses"]))
+
+
+def _as_guess(item: object) -> Guess | Malformed | Refusal:
+    """Each is checked by itself, since a malformed guess must not fail the others."""
+    if not isinstance(item, dict):
+        return invalid("guesses", "Each of the {field} should be a JSON object.")
     try:
-        items = parse_json(body, wire.Batch)["guesses"]
-    except Refusal:  # a malformed guess must not fail the others, so go through them one by one
-        warn_of_near_misses(request, body, wire.Batch)
-        return [_check(item) for item in parse_json(body, wire.UncheckedBatch)["guesses"]]
-    if body.count(b'":') > 1 + sum(map(len, items)):  # there is an unknown field
-        warn_of_near_misses(request, body, wire.Batch)
-    return list(map(_as_guess, items))
-
-
-def _check(item: object) -> Guess | Malformed | Refusal:
-    try:
-        return _as_guess(adapter_for(wire.BatchGuess).validate_python(item))
-    except ValidationError as error:
-        fault = refusal_for(error, "Each of the guesses")
-    match item:
-        case {"oracle": str(uri)}:
-            return Malformed(_id_in(uri), fault)
-    return fault
-
-
-def _as_guess(item: wire.BatchGuess) -> Guess:
-    return Guess(_id_in(item["oracle"]), item["submission"], item.get("attempt"))
+        sent = validated(wire.BatchGuess, item)
+    except Refusal as fault:
+        uri = item.get("oracle")
+        return Malformed(_id_in(uri), fault) if isinstance(uri, str) else fault
+    return Guess(_id_in(sent["oracle"]), sent["submission"], sent.get("attempt"))
 
 
 def _id_in(uri: str) -> str:

@@ -18,7 +18,7 @@ from oracle_server.games.transcripts import read_transcript
 from oracle_server.games.wire import oracle_route
 from oracle_server.oracles import wire
 from oracle_server.oracles.batches import read_batch, turn_for
-from oracle_server.web.bodies import parse_json, read_body
+from oracle_server.web.bodies import read_json
 from oracle_server.web.canned import canned_json
 from oracle_server.web.clients import client_network
 from oracle_server.web.declarations import ANYBODY, HOLDER, Link, Parameter, Reply, Topic, id_in
@@ -26,7 +26,6 @@ from oracle_server.web.links import Links, links_for
 from oracle_server.web.rates import charge
 from oracle_server.web.replies import JSON_HEADERS, error_body, json_reply
 from oracle_server.web.routes import Routes
-from oracle_server.web.warnings import warn_of_near_misses
 
 KINDS: tuple[GameKind, ...] = ("oracle", "contest")
 
@@ -98,11 +97,10 @@ async def guess(request: web.Request) -> web.Response:
     engine, game_id = request.app[ENGINE], request.match_info["game"]
     kinds = _kinds_for(request)
     try:
-        sent = parse_json(body := await read_body(request), wire.NewGuess)
+        sent = await read_json(request, wire.NewGuess)
     except Refusal as fault:
         [refusal] = await engine.refuse([Malformed(game_id, fault)], kinds)
         raise refusal from None
-    warn_of_near_misses(request, body, wire.NewGuess)
     played = await engine.play_one(
         Guess(game_id, sent["submission"], sent.get("attempt")),
         kinds,

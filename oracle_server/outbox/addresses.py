@@ -7,7 +7,7 @@ a name, and `#word` or `@word` for a group or a contact. So only the plainest fo
 import re
 from collections.abc import Sequence
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Refusal, invalid
 
 _WORDS = r"[a-z0-9_-]+(\.[a-z0-9_-]+)*"
 _LABEL = r"[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?"
@@ -41,4 +41,4 @@ def recipient_key(address: str) -> str:
 
 
 def _invalid(wanted: str) -> Refusal:
-    return Refusal(400, "invalid_field", f"address {wanted}.")
+    return invalid("address", "{field} {reason}.", reason=wanted)

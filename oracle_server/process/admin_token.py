@@ -5,7 +5,6 @@ from pathlib import Path
 
 from oracle_server.base.data_folder import kept_secret
 from oracle_server.base.errors import OperatorError
-from oracle_server.base.text import encoding_of
 
 SHORTEST_TOKEN = 16
 
@@ -14,12 +13,10 @@ _is_plain_line = re.compile(r"[ -~]*").fullmatch
 
 def read_admin_token(file: Path) -> str:
     """Makes the file if there is none."""
-    kept_secret(file)
-    saved = file.read_bytes()
-    encoding = encoding_of(saved)  # PowerShell saves UTF-16
-    if not encoding or not _is_plain_line(token := saved.decode(encoding, "replace").strip()):
+    if not _is_plain_line(token := kept_secret(file)):
         raise OperatorError(
-            f"{file} should hold one line of ASCII text. Mend it, or delete it to get a new token."
+            f"{file} should hold one line of ASCII text, saved as UTF-8. Mend it, or delete it to "
+            "get a new token."
         )
     if len(token) < SHORTEST_TOKEN:
         raise OperatorError(

@@ -1,6 +1,5 @@
 """How this protocol speaks HTTP: JSON only, to any origin, with an error body of its own."""
 
-import json
 from datetime import UTC, datetime
 from http import HTTPStatus
 from string import punctuation
@@ -9,16 +8,14 @@ from urllib.parse import quote
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
-from pydantic import ValidationError
 from pydantic_core import to_json
 
 from oracle_server.base.errors import Refusal
 from oracle_server.games.wire import format_time
 from oracle_server.solitaire import refusals, wire
-from oracle_server.web.bodies import adapter_for, read_body
+from oracle_server.web.bodies import read_json
 from oracle_server.web.replies import JSON_HEADERS, PRIVATE, json_reply, quality
 from oracle_server.web.router import ERROR_FORMAT, refuse_unrouted
-from oracle_server.web.warnings import warn_of_near_misses
 
 Model = TypeVar("Model")
 
@@ -46,27 +43,7 @@ async def read_request(request: web.Request, model: type[Model]) -> Model:
     media_type = request.headers.get("Content-Type", "").partition(";")[0].strip().lower()
     if media_type not in ("application/json", "") and not media_type.endswith("+json"):
         raise refusals.not_json()
-    body = await read_body(request)
-    warn_of_near_misses(request, body, model)
-    try:
-        return adapter_for(model).validate_json(body)
-    except ValidationError:
-        return _read_leniently(body, model)
-
-
-def _read_leniently(body: bytes, model: type[Model]) -> Model:
-    """Python's slower parser lets a lone surrogate through, so that its field can be named.
-
-    Java and JavaScript send one when they cut an emoji in half.
-    """
-    try:
-        content = json.loads(body)
-    except (ValueError, RecursionError) as fault:
-        raise Refusal(400, "invalid_json", f"The body is not JSON: {fault}.") from None
-    try:
-        return adapter_for(model).validate_python(content)
-    except ValidationError as error:
-        raise refusals.invalid_fields(error) from None
+    return await read_json(request, model)
 
 
 def created(uri: str, content: object) -> web.Response:
@@ -84,8 +61,8 @@ def error_reply(request: web.Request, refusal: Refusal) -> web.Response:
         # aiohttp's pure-Python parser lets bytes through that JSON cannot hold.
         path=quote(request.rel_url.raw_path, safe=punctuation, errors="surrogateescape"),
     )
-    if isinstance(refusal, refusals.InvalidFields):
-        body["details"] = dict(refusal.details)
+    if details := {str(fault.path[0]): str(fault) for fault in refusal.faults if fault.path}:
+        body["details"] = details
     return json_reply(body, status=refusal.status, headers=HEADERS)
 
 

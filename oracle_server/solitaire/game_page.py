@@ -14,9 +14,10 @@ from oracle_server.solitaire.recent_games import RECENT
 from oracle_server.solitaire.start_page import POOLS
 from oracle_server.solitaire.wire import pool_of
 from oracle_server.web.declarations import HOLDER
-from oracle_server.web.forms import Form, check_same_origin, see_other
+from oracle_server.web.forms import Form, check_same_origin
 from oracle_server.web.keys import DATABASE
 from oracle_server.web.pages import page
+from oracle_server.web.replies import see_other
 from oracle_server.web.routes import Routes
 
 GUESSES_SHOWN = 200

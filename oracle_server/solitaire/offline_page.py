@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from typing import Any
 
 from aiohttp import web
 
@@ -25,8 +26,14 @@ async def show_page(request: web.Request) -> web.Response:
 @routes.page("GET /play/worker.js", ANYBODY)
 async def send_worker(request: web.Request, links: Links) -> web.Response:
     """Its text changes with the page or any of its files, which makes browsers fetch them anew."""
-    html = _offline_page(request).text or ""
-    files = assets_of(html)
+    linked: list[str] = []
+
+    def noting(name: str) -> str:
+        linked.append(name)
+        return asset_route(name)
+
+    html = _offline_page(request, static=noting).text
+    files = assets_of(linked)
     version = hashlib.sha256(json.dumps([html, files]).encode()).hexdigest()[:10]
     kept = {"version": version, "files": list(map(links.path, files))}
     code = links.path(asset_route("solitaire-worker.js"))
@@ -38,11 +45,12 @@ async def send_worker(request: web.Request, links: Links) -> web.Response:
     )
 
 
-def _offline_page(request: web.Request) -> web.Response:
+def _offline_page(request: web.Request, **context: Any) -> web.Response:
     return page(
         request,
         "solitaire_offline.html",
         form=FIRST_CHOICES,
         pools=POOLS,
         max_length=MAX_TEXT_LENGTH,
+        **context,
     )

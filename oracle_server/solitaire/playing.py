@@ -7,12 +7,11 @@ from aiohttp import web
 
 from contest.game.board import InvalidCode
 from contest.game.pool import Pool
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Refusal, invalid
 from oracle_server.games.engine import ENGINE
 from oracle_server.games.lifecycle import create_game, draw_setup
 from oracle_server.games.model import GameKind, Guess, Played
 from oracle_server.games.transcripts import Transcript, read_transcript
-from oracle_server.solitaire.refusals import InvalidFields
 from oracle_server.solitaire.wire import NewGame, pool_of
 from oracle_server.web.clients import client_network
 from oracle_server.web.keys import DATABASE
@@ -49,7 +48,7 @@ async def play_guess(
         code = pool.code_of(pool.tidied(text) if is_typed else text, game.setup.board.length)
     except InvalidCode as fault:
         await check_takes_guesses(request, game_id)
-        raise InvalidFields({"text": f"text {fault}."}) from None
+        raise invalid("text", "{field} {reason}.", reason=str(fault)) from None
     return await engine.play_one(
         Guess(game_id, code, attempt), _KINDS, lambda: client_network(request)
     )

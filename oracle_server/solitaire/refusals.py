@@ -1,12 +1,7 @@
 """Why a solitaire request is refused, in this protocol's statuses and words."""
 
-from collections.abc import Mapping
-
-from pydantic import ValidationError
-
 from contest.game.board import MAX_GUESSES
 from oracle_server.base.errors import Refusal
-from oracle_server.web.bodies import describe_fault, refusal_for
 
 # The engine words its refusals for the oracle protocol.
 _REWORDED = {
@@ -16,24 +11,6 @@ _REWORDED = {
     "attempt_taken": (409, "This game has moved on in another window. The guess was not counted."),
     "database_away": (503, "The database is not answering. Try again shortly."),
 }
-
-
-class InvalidFields(Refusal):
-    """Carries a sentence for each field at fault."""
-
-    def __init__(self, details: Mapping[str, str]) -> None:
-        super().__init__(400, "invalid_field", " ".join(details.values()))
-        self.details = details
-
-
-def faults_by_field(error: ValidationError) -> dict[str, str]:
-    faults = error.errors(include_url=False, include_input=False)
-    return {str(fault["loc"][0]): describe_fault(fault) for fault in faults if fault["loc"]}
-
-
-def invalid_fields(error: ValidationError) -> Refusal:
-    details = faults_by_field(error)
-    return InvalidFields(details) if details else refusal_for(error)
 
 
 def reworded(refusal: Refusal) -> Refusal:

@@ -1,21 +1,20 @@
 """The page where a person starts a game, or takes one up again."""
 
-from collections.abc import Mapping
-
 from aiohttp import web
-from pydantic import ValidationError
 
 from oracle_server.games.wire import MAX_TEXT_LENGTH
 from oracle_server.solitaire.playing import KEPT_IDLE, start_game
 from oracle_server.solitaire.recent_games import recent_games
-from oracle_server.solitaire.refusals import faults_by_field
 from oracle_server.solitaire.wire import NewGame
 from oracle_server.web.declarations import ANYBODY
-from oracle_server.web.forms import Form, see_other
+from oracle_server.web.forms import Form
 from oracle_server.web.links import Links
 from oracle_server.web.manifest import manifest_reply
 from oracle_server.web.pages import page
+from oracle_server.web.rejected import rejected
+from oracle_server.web.replies import see_other
 from oracle_server.web.routes import Routes
+from oracle_server.web.validation import validated
 
 POOLS = {
     "Classic": "ABCDEF",
@@ -31,16 +30,20 @@ routes = Routes()
 
 @routes.page("GET /play", ANYBODY)
 async def show_choices(request: web.Request) -> web.Response:
-    return await _start_page(request, FIRST_CHOICES, {})
+    return page(
+        request,
+        "solitaire_start.html",
+        form=rejected(request).sent or FIRST_CHOICES,
+        pools=POOLS,
+        max_length=MAX_TEXT_LENGTH,
+        games=await recent_games(request),
+        days_kept=KEPT_IDLE.days,
+    )
 
 
-@routes.page("POST /play", ANYBODY)
+@routes.page("POST /play", ANYBODY, refused_on=show_choices)
 async def start(request: web.Request, form: Form) -> web.Response:
-    try:
-        wanted = _wanted_game(form)
-    except ValidationError as error:
-        return await _start_page(request, form, faults_by_field(error))
-    return see_other(request, f"/play/{await start_game(request, wanted)}")
+    return see_other(request, f"/play/{await start_game(request, _wanted_game(form))}")
 
 
 @routes.page("GET /play/manifest.json", ANYBODY)
@@ -57,25 +60,12 @@ async def send_manifest(links: Links) -> web.Response:
 
 def _wanted_game(form: Form) -> NewGame:
     length = form.get("length", "").strip()
-    return NewGame.model_validate(
+    return validated(
+        NewGame,
         {
             "pool": form.get("pool") or form.get("own_pool", ""),
             "length": float(length) if length.isdecimal() else length,
             "oracle_type": form.get("oracle_type"),
         },
         context=None if form.get("pool") else form,  # only a pool of one's own is typed
-    )
-
-
-async def _start_page(request: web.Request, form: Form, faults: Mapping[str, str]) -> web.Response:
-    return page(
-        request,
-        "solitaire_start.html",
-        status=400 if faults else 200,
-        form=form,
-        faults=faults,
-        pools=POOLS,
-        max_length=MAX_TEXT_LENGTH,
-        games=await recent_games(request),
-        days_kept=KEPT_IDLE.days,
     )

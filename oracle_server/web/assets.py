@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +12,6 @@ from oracle_server.web.declarations import ANYBODY
 from oracle_server.web.routes import Routes
 
 _FILES = {path.name: path for path in Path(__file__).parents[1].glob("**/static/*.*")}
-_LINKED = re.compile(r"/static/([\w.-]+)\?v=")
 _IMPORTED = re.compile(r'^import .*"\./([\w.-]+)";$', re.MULTILINE)
 
 routes = Routes()
@@ -21,9 +21,8 @@ def asset_route(name: str) -> str:
     return f"/static/{name}?v={_version(name)}"
 
 
-def assets_of(html: str) -> dict[str, str]:
-    """The version of each file that a page loads, by the route at which the page asks for it."""
-    linked = _LINKED.findall(html)
+def assets_of(linked: Sequence[str]) -> dict[str, str]:
+    """The version of each file that a page with these loads, by the route that it asks at."""
     imported = [module for name in linked for module in _imports_of(name)]
     names = {asset_route(name): name for name in linked}
     names |= {f"/static/{name}": name for name in imported}

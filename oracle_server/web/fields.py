@@ -1,12 +1,15 @@
 """Types for the fields of requests."""
 
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import core_schema
+
+from oracle_server.base.errors import Fault
 
 SHOWN = "shown_"
 """Begins the name of a field that tells what another one held when its page was made."""
@@ -25,11 +28,12 @@ class Whole:
             core_schema.float_schema(strict=True),
             core_schema.int_schema(ge=self.least, le=self.most),
         ]
-        wanted = "should be a whole number"
-        if self.least is not None:
-            wanted += f" from {self.least:,}" + (f" to {self.most:,}" if self.most else "")
+        limits = {name: limit for name, limit in vars(self).items() if limit is not None}
         return core_schema.custom_error_schema(
-            core_schema.chain_schema(steps), "whole_number", custom_error_message=wanted
+            core_schema.chain_schema(steps),
+            " ".join(["whole", *limits]),
+            custom_error_message="",
+            custom_error_context=limits,
         )
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> dict[str, object]:
@@ -41,6 +45,10 @@ class RequestModel(BaseModel):
     """The docstring below each field describes it in the API's reference."""
 
     model_config = ConfigDict(use_attribute_docstrings=True)
+
+    def faults(self) -> Iterable[Fault]:
+        """Against the rules that span several fields."""
+        return ()
 
 
 class NullMeansDefault(RequestModel):

@@ -1,19 +1,19 @@
 """Forms that people post from our own pages, some of them to routes that also take JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 from urllib.parse import parse_qsl
 
 from aiohttp import web
-from aiohttp.typedefs import Handler
 from pydantic import TypeAdapter, ValidationError
 
-from oracle_server.base.errors import Refusal
-from oracle_server.web.bodies import adapter_for, read_body, read_json, refusal_for
-from oracle_server.web.fields import SHOWN, as_number
+from oracle_server.base.errors import Fault, FieldPath, Refusal, refuse_if_any
+from oracle_server.web.bodies import read_body, read_json
+from oracle_server.web.fields import SHOWN, RequestModel, as_number
 from oracle_server.web.links import links_for
-from oracle_server.web.replies import private_reply, wants_page
+from oracle_server.web.replies import wants_page
+from oracle_server.web.validation import adapter_for, faults_in
 
 Model = TypeVar("Model")
 
@@ -21,16 +21,6 @@ Form: TypeAlias = Mapping[str, str]
 
 FORM = web.RequestKey("form", dict)
 """The fields that were posted, kept in case the form has to be shown again."""
-
-
-class Rejected(NamedTuple):
-    """A form that was refused, to be shown again with what was typed into it."""
-
-    message: str
-    fields: Mapping[str, str]
-
-
-_REJECTED = web.RequestKey("rejected", Rejected)
 
 
 def check_same_origin(request: web.Request) -> None:
@@ -61,21 +51,52 @@ async def read_form(request: web.Request) -> dict[str, str]:
     return form
 
 
-def parse_form(form: Mapping[str, object], model: type[Model]) -> Model:
-    """The fields as the `model` of a JSON route."""
-    numbers = {
+def parse_form(
+    form: Mapping[str, object],
+    model: type[Model],
+    known: Iterable[Fault] = (),
+    rules: Callable[[Model], Iterable[Fault]] = lambda parsed: (),
+) -> Model:
+    """The fields as the `model` of a JSON route, or else all faults at once.
+
+    Those include any that are `known` already, and those against the form's own `rules`.
+    """
+    adapter, faults = adapter_for(model), list(known)
+    fields = {**form} | {
         name: as_number(text)
-        for name in _whole_numbers(adapter_for(model))
+        for name in _whole_numbers(adapter)
         if isinstance(text := form.get(name), str)
     }
     try:
-        return adapter_for(model).validate_python({**form, **numbers}, context=form)
+        parsed = adapter.validate_python(fields, context=form)
     except ValidationError as error:
-        raise refusal_for(error, "The form") from None
+        faults += faults_in(error)
+        try:  # the rules can still judge the other fields
+            parsed = adapter.validate_python(_without(fields, faults), context=form)
+        except ValidationError:
+            raise Refusal(400, "invalid_field", *faults) from None
+    named = {fault.path[:end] for fault in faults for end in range(1, 4)}
+    broken = [*(parsed.faults() if isinstance(parsed, RequestModel) else ()), *rules(parsed)]
+    refuse_if_any([*faults, *(fault for fault in broken if fault.path not in named)])
+    return parsed
 
 
-def see_other(request: web.Request, route: str) -> web.Response:
-    return web.Response(status=303, headers={"Location": links_for(request).path(route)})
+def _without(content: object, faults: list[Fault], at: FieldPath = ()) -> object:
+    """A faulty item takes its list with it, unless it is an object that can lose one field."""
+    if isinstance(content, list):
+        return [_without(item, faults, (*at, place)) for place, item in enumerate(content)]
+    if not isinstance(content, dict):
+        return content
+    gone = {
+        fault.path[:-1] if isinstance(fault.path[-1], int) else fault.path
+        for fault in faults
+        if fault.path
+    }
+    return {
+        name: _without(value, faults, (*at, name))
+        for name, value in content.items()
+        if (*at, name) not in gone
+    }
 
 
 async def read_input(request: web.Request, model: type[Model]) -> Model:
@@ -89,36 +110,6 @@ def form_field(request: web.Request, name: str) -> str | None:
     """A field of the form that `read_input` has read."""
     text: str | None = request.get(FORM, {}).get(name)
     return text
-
-
-def reply_or_see(
-    request: web.Request, route: str, content: object = None, *, status: int = 200
-) -> web.Response:
-    """Send a browser on to `route`. A program gets `content`, or 204 if there is none."""
-    return see_other(request, route) if wants_page(request) else private_reply(content, status)
-
-
-def showing_refusals(handler: Handler, show_page: Handler) -> Handler:
-    """When the handler refuses a form, answer with that page, which can ask `rejected` why."""
-
-    async def handle(request: web.Request) -> web.StreamResponse:
-        try:
-            return await handler(request)
-        except Refusal as refusal:
-            if not wants_page(request) or refusal.error == "cross_site_request":
-                raise  # what another site has sent earns no private page
-            request[_REJECTED] = Rejected(refusal.on_a_page, request.get(FORM, {}))
-            response = await show_page(request)
-            response.set_status(refusal.status)
-            return response
-
-    return handle
-
-
-def rejected(request: web.Request) -> Rejected:
-    """Empty unless the page is being shown in answer to a refused form."""
-    form: Rejected = request.get(_REJECTED, Rejected("", {}))
-    return form
 
 
 @cache

@@ -16,17 +16,19 @@ from urllib.parse import parse_qsl
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from cryptography.fernet import Fernet
+from markupsafe import Markup
 from pydantic_core import from_json, to_json
 
 from oracle_server.base.errors import Refusal
+from oracle_server.base.tokens import new_id
 from oracle_server.database.pool import DatabaseAway
 from oracle_server.web.bodies import BODY, MAX_BODY_BYTES, read_body
 from oracle_server.web.declarations import Access
 from oracle_server.web.forms import check_same_origin
 from oracle_server.web.keys import DATABASE
-from oracle_server.web.markup import ONCE
 from oracle_server.web.uploads import read_parts
 
+ONCE = "once"
 KEPT_FOR = timedelta(days=7)
 LONGEST_ACT = timedelta(seconds=30)
 
@@ -40,6 +42,11 @@ _KEEP = "UPDATE sent_forms SET reply = $2 WHERE key_hash = $1"
 _FORGET = "DELETE FROM sent_forms WHERE key_hash = $1"
 
 _under_way: set[asyncio.Task[web.StreamResponse]] = set()
+
+
+def once_field() -> Markup:
+    """A page's `once`, which its template puts into each form that is posted."""
+    return Markup(f'<input type="hidden" name="{ONCE}" value="{new_id()}">')
 
 
 def acting_once(handler: Handler, access: Access) -> Handler:

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from aiohttp import web
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import invalid
 from oracle_server.web.assets import asset_route
 from oracle_server.web.links import Links, links_for
-from oracle_server.web.markup import as_message, finished, with_local_times
+from oracle_server.web.once import once_field
+from oracle_server.web.rejected import Faults, in_words, rejected
 
 PAGE_HEADERS = {
     "Content-Type": "text/html; charset=utf-8",
@@ -48,14 +49,14 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals["static"] = asset_route
+_TEMPLATES.globals |= {"static": asset_route, "labels": {}, "choices": {}}
+_TEMPLATES.globals |= {"faults": Faults(), "sent": {}, "once": ""}  # for a page's live parts
 _TEMPLATES.filters["shell"] = shlex.quote
 _TEMPLATES.filters["number"] = "{:,}".format
 _TEMPLATES.filters["counted"] = _counted
 _TEMPLATES.filters["duration"] = _duration
 _TEMPLATES.filters["in_utc"] = _in_utc
-_TEMPLATES.filters["as_message"] = as_message
-_TEMPLATES.filters["with_local_times"] = with_local_times
+_TEMPLATES.filters["in_words"] = in_words
 
 
 async def compile_templates() -> None:
@@ -72,9 +73,11 @@ def render(template: str, links: Links, /, **context: object) -> str:
 def page(
     request: web.Request, template: str, /, *, status: int = 200, **context: object
 ) -> web.Response:
-    """A page that no cache keeps."""
+    """A page that no cache keeps. In answer to a refused form, it has `faults` and `sent`."""
+    faults, sent = rejected(request)
+    context = {"faults": Faults(faults), "sent": sent, "once": once_field(), **context}
     return web.Response(
-        body=finished(render(template, links_for(request), status=status, **context)).encode(),
+        body=render(template, links_for(request), status=status, **context).encode(),
         status=status,
         headers={**PAGE_HEADERS, "Cache-Control": "no-store"},
     )
@@ -99,7 +102,7 @@ def paging_for(request: web.Request, items: int, size: int) -> Paging:
     last = max(1, ceil(items / size))
     text = request.query.get("page", "1")
     if text not in map(str, range(1, last + 1)):
-        raise Refusal(400, "invalid_field", f"page should be a whole number from 1 to {last}.")
+        raise invalid("page", "{field} should be a whole number from 1 to {last}.", last=last)
     return Paging(int(text), last, size)
 
 

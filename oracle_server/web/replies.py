@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import IO
 
+import mimeparse
 from aiohttp import web
 from pydantic_core import to_json
 
 from bots.protocol.games import ErrorBody
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import FAULTS_TOLD, FieldName, Refusal
+from oracle_server.web.links import links_for
 
 JSON_HEADERS = {"Content-Type": "application/json"}
 PRIVATE = {"Cache-Control": "no-store"}
@@ -28,6 +30,11 @@ def json_reply(
 
 def error_body(refusal: Refusal) -> ErrorBody:
     body = ErrorBody(status=refusal.status, error=refusal.error, message=refusal.message)
+    if about_fields := [each for each in refusal.faults[:FAULTS_TOLD] if each.path]:
+        body["faults"] = [
+            {"field": str(FieldName(each.path)), "message": str(each), "values": each.values}
+            for each in about_fields
+        ]
     if refusal.retry_after is not None:
         body["retry_after"] = refusal.retry_after
     return body
@@ -85,13 +92,18 @@ def wants_page(request: web.Request) -> bool:
 @lru_cache(256)
 def quality(accept: str, media_type: str) -> float:
     """How welcome an Accept header makes a media type, from 0 to 1."""
-    qualities = {}
-    for item in (accept.strip() or "*/*").lower().split(","):
-        pattern, *parameters = (part.strip() for part in item.split(";"))
-        weight = next((part[2:] for part in parameters if part.startswith("q=")), "1")
-        try:
-            qualities[pattern] = float(weight)
-        except ValueError:
-            qualities[pattern] = 1.0
-    patterns = (media_type, media_type.partition("/")[0] + "/*", "*/*")
-    return next((qualities[pattern] for pattern in patterns if pattern in qualities), 0.0)
+    try:
+        return float(mimeparse.quality(media_type, accept.lower()))
+    except ValueError:  # empty or malformed, and so the same as none
+        return 1
+
+
+def see_other(request: web.Request, route: str) -> web.Response:
+    return web.Response(status=303, headers={"Location": links_for(request).path(route)})
+
+
+def reply_or_see(
+    request: web.Request, route: str, content: object = None, *, status: int = 200
+) -> web.Response:
+    """Send a browser on to `route`. A program gets `content`, or 204 if there is none."""
+    return see_other(request, route) if wants_page(request) else private_reply(content, status)

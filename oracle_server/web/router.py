@@ -12,7 +12,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from yarl import URL
 
-from oracle_server.base.errors import Refusal, database_away
+from oracle_server.base.errors import Fault, Refusal, database_away
 from oracle_server.base.limits import TokenBucket
 from oracle_server.base.metrics import RouteTimer
 from oracle_server.database.pool import DatabaseAway
@@ -139,12 +139,9 @@ def _as_refusal(where: str, failure: Exception) -> Refusal:
             return Refusal(404, "not_found", "There is nothing at this address.")
         case web.HTTPMethodNotAllowed():
             allowed = " or ".join(sorted(failure.allowed_methods))
-            return Refusal(
-                405,
-                "method_not_allowed",
-                f"This address takes only {allowed}.",
-                on_a_page="There is no page here. If you sent a form, go back to its page.",
-            )
+            on_a_page = "There is no page here. If you sent a form, go back to its page."
+            fault = Fault((), "This address takes only {allowed}.", on_a_page, allowed=allowed)
+            return Refusal(405, "method_not_allowed", fault)
         case web.HTTPClientError():
             status = HTTPStatus(failure.status)
             return Refusal(status, status.name.lower(), f"{status.description}.")
@@ -169,7 +166,7 @@ def _as_page_or_json(request: web.Request, refusal: Refusal) -> web.Response:
         with suppress(Refusal):  # a page needs links, and the Host header may be the fault
             title = HTTPStatus(refusal.status).phrase
             return page(
-                request, "error.html", status=refusal.status, title=title, message=refusal.on_a_page
+                request, "error.html", status=refusal.status, title=title, causes=refusal.faults
             )
     # A cache would keep a stranger's 404, and hand it to the owner.
     return json_reply(error_body(refusal), status=refusal.status, headers=PRIVATE)

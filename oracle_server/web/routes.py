@@ -24,14 +24,16 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic.alias_generators import to_camel
 
-from oracle_server.web.bodies import read_json, read_query
+from oracle_server.web.bodies import read_json
 from oracle_server.web.declarations import Access, FromRequest, Operation, Refusals, Reply, Topic
-from oracle_server.web.forms import read_form, read_input, showing_refusals
+from oracle_server.web.forms import read_form, read_input
 from oracle_server.web.keys import key_of
 from oracle_server.web.links import links_for
 from oracle_server.web.once import acting_once
+from oracle_server.web.rejected import showing_refusals
 from oracle_server.web.replies import private_reply
 from oracle_server.web.streams import for_a_stream
+from oracle_server.web.validation import validated
 
 Declared: TypeAlias = Callable[..., Awaitable[object]]
 BodyReader: TypeAlias = Callable[[web.Request, Any], Awaitable[object]]
@@ -204,7 +206,7 @@ def _reader(name: str, kind: Any, read_body: BodyReader) -> Callable[[web.Reques
         case "body", _:
             return lambda request: read_body(request, kind)
         case "query", _:
-            return lambda request: read_query(request, kind)
+            return lambda request: validated(kind, dict(request.query))
         case "form", _:
             return read_form
         case _, (_, FromRequest(read)):

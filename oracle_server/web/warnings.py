@@ -1,6 +1,5 @@
 """Sentences that any JSON reply may carry as `warnings`, such as for a misspelt field."""
 
-import json
 from collections.abc import Iterator
 from contextlib import suppress
 from difflib import get_close_matches
@@ -22,13 +21,11 @@ def warn(request: web.Request, sentence: str) -> None:
     request.setdefault(WARNINGS, []).append(sentence)
 
 
-def warn_of_near_misses(request: web.Request, body: bytes, model: type) -> None:
+def warn_of_near_misses(request: web.Request, content: object, model: type) -> None:
     """Unknown fields are ignored, so a slip of the keyboard would otherwise go unseen."""
-    if _has_only_fields(body, model):
-        return
     fields = _fields_of(model)
-    with suppress(ValueError, RecursionError):  # the model refuses such a body, and says why
-        for name in dict.fromkeys(islice(_names_in(json.loads(body)), _NAMES_CHECKED)):
+    with suppress(RecursionError):
+        for name in dict.fromkeys(islice(_names_in(content), _NAMES_CHECKED)):
             if name not in fields.values() and len(name) <= _LONGEST_NAME and name.isprintable():
                 for meant in get_close_matches(_plain(name), fields, 1, _LIKENESS):
                     warn(
@@ -44,11 +41,6 @@ def add_warnings(response: web.StreamResponse, warnings: list[str]) -> None:
             response.body = b'{"warnings":%b,%b' % (to_json(warnings), body[1:])
 
 
-def _has_only_fields(body: bytes, model: type) -> bool:
-    """Spares a guess a second parsing. Each name has a colon, and only an escape can fake a key."""
-    return b"\\" not in body and body.count(b":") == sum(map(body.count, _keys_of(model)))
-
-
 def _names_in(value: object) -> Iterator[str]:
     """The outer ones first."""
     if isinstance(value, dict):
@@ -56,7 +48,8 @@ def _names_in(value: object) -> Iterator[str]:
         value = list(value.values())
     if isinstance(value, list):
         for item in value[:_NAMES_CHECKED]:
-            yield from _names_in(item)
+            if isinstance(item, (dict, list)):
+                yield from _names_in(item)
 
 
 @cache
@@ -65,11 +58,6 @@ def _fields_of(model: type) -> dict[str, str]:
     schema = TypeAdapter(model).json_schema()
     parts = [schema, *schema.get("$defs", {}).values()]
     return {_plain(name): name for part in parts for name in part.get("properties", ())}
-
-
-@cache
-def _keys_of(model: type) -> list[bytes]:
-    return [f'"{name}":'.encode() for name in _fields_of(model).values()]
 
 
 def _plain(name: str) -> str:

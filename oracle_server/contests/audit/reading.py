@@ -1,10 +1,10 @@
-"""Reads a record of any size, however it was indented, ordered or encoded when it was saved."""
+"""Reads a record of any size, however it was indented or ordered when it was saved."""
 
 import codecs
+import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
-from itertools import chain
 from typing import IO, Any, TypeVar
 
 import ijson
@@ -18,7 +18,6 @@ from contest.competition.audit.record import (
     GameRecord,
     Summary,
 )
-from oracle_server.base.text import encoding_of
 
 Part = TypeVar("Part")
 
@@ -30,52 +29,37 @@ _NO_TEXT = "The file is not text in UTF-8 or UTF-16. Download the record again."
 
 def verify_file(file: IO[bytes], commitment: str | None = None) -> Summary:
     """Raises the first `Fault`. The games get a pass of their own: keys may be in any order."""
-    encoding = _encoding_of(file)
-    _check_beginning(_AsUtf8(file, encoding))
-    summary = _read_summary(_AsUtf8(file, encoding))
-    audit(summary, _read_games(_AsUtf8(file, encoding)), commitment)
+    _check_beginning(file)
+    summary = _read_summary(file)
+    audit(summary, _read_games(file), commitment)
     return summary
 
 
-def _encoding_of(file: IO[bytes]) -> str:
-    """A record may be larger than the memory, so the first part that is not ASCII speaks for it."""
+def _pieces(file: IO[bytes]) -> Iterator[str]:
+    """The text that `json.loads` would see, which may be too large for it."""
     file.seek(0)
-    parts = iter(partial(file.read, 2**16), b"")
-    first = next(parts, b"")
-    telling = next((part for part in chain([first], parts) if not part.isascii()), first)
-    if encoding := encoding_of(telling):
-        return encoding
-    raise Fault(_NO_TEXT)
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    return codecs.iterdecode(iter(partial(file.read, 2**16), b""), encoding)
 
 
-class _AsUtf8:
-    """A file from its start."""
-
-    def __init__(self, file: IO[bytes], encoding: str) -> None:
-        file.seek(0)
-        self._file = file
-        self._decoder = codecs.getincrementaldecoder(encoding)()
-
-    def read(self, size: int) -> bytes:
-        while True:
-            chunk = self._file.read(size)
-            if (text := self._decoder.decode(chunk, final=not chunk)) or not chunk:
-                return text.encode()
+def _stream(file: IO[bytes]) -> object:
+    return ijson.from_iter(map(str.encode, _pieces(file)))
 
 
-def _check_beginning(text: _AsUtf8) -> None:
+def _check_beginning(file: IO[bytes]) -> None:
     """A saved web page, a code fence or a failed download is plain at a glance."""
     with _explaining_damage():
-        beginning = text.read(256).decode()
+        beginning = next(_pieces(file), "")
     if not beginning:
         raise Fault("The file is empty.")
     if (shown := beginning.strip()[:16]) and not shown.startswith("{"):
         raise Fault(f"This is not an audit record: it begins with {shown!r}, not with a brace.")
 
 
-def _read_summary(text: _AsUtf8) -> Summary:
+def _read_summary(file: IO[bytes]) -> Summary:
     with _explaining_damage():
-        fields = _without_games(ijson.basic_parse(text, use_float=True))
+        fields = _without_games(ijson.basic_parse(_stream(file), use_float=True))
     if isinstance(fields, dict) and "error" in fields and "message" in fields:
         raise Fault(f"This is a server's refusal, not a record: {fields['message']!r}")
     if not isinstance(fields, dict) or fields.get("format") not in (FORMAT, FORMAT_WITHOUT_RULES):
@@ -87,9 +71,9 @@ def _read_summary(text: _AsUtf8) -> Summary:
     return _validated(_SUMMARY, fields, "")
 
 
-def _read_games(text: _AsUtf8) -> Iterator[GameRecord]:
+def _read_games(file: IO[bytes]) -> Iterator[GameRecord]:
     with _explaining_damage():
-        for number, game in enumerate(ijson.items(text, "games.item", use_float=True)):
+        for number, game in enumerate(ijson.items(_stream(file), "games.item", use_float=True)):
             yield _validated(_GAME, game, f"games.{number}.")
 
 
@@ -118,26 +102,12 @@ def _without_games(events: Iterator[tuple[str, Any]]) -> object:
 
 
 def _validated(model: TypeAdapter[Part], value: object, path: str) -> Part:
-    with suppress(ValidationError):
-        return model.validate_python(value, strict=True)
     try:
-        return model.validate_python(_with_integers(value), strict=True)
+        return model.validate_python(value, strict=True)
     except ValidationError as error:
         fault = error.errors()[0]
         path += ".".join(map(str, fault["loc"]))
         raise Fault(f"The record is damaged at {path.rstrip('.')}: {fault['msg']}.") from None
-
-
-def _with_integers(value: object) -> object:
-    """Some programs write 4 as 4.0."""
-    match value:
-        case float() if value.is_integer():
-            return int(value)
-        case list():
-            return list(map(_with_integers, value))
-        case dict():
-            return {key: _with_integers(item) for key, item in value.items()}
-    return value
 
 
 @contextmanager

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple, TypeAlias, cast
 
+from asyncpg import Record
 from typing_extensions import TypedDict
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal, in_plain_words, in_utc
 from oracle_server.base.tokens import is_id
 from oracle_server.contests.core.contests import closure_at, load_contest, unknown_contest
 from oracle_server.contests.core.model import Actor, Contest, Organiser, Team
@@ -20,7 +21,8 @@ ActKind: TypeAlias = Literal[
     "import_roster", "reissue_token", "rename", "edit_team", "extend", "remove", "void", "regrant",
     "list", "unlist", "replace_token", "rule", "mail", "final", "drop_queue",
 ]  # fmt: skip
-
+Detail: TypeAlias = str | list[str | datetime]
+"""A sentence. One in parts keeps its times as times, for a page to show in its viewer's zone."""
 
 COMMIT_TIME = timedelta(seconds=0.25)
 """What is allowed for a commit that puts off the reveal. Others see the old time until then."""
@@ -29,8 +31,8 @@ LONG_AGO = timedelta(days=1)
 
 
 _LOG_ACT = """
-    INSERT INTO acts (contest_id, actor, kind, team_id, entry_ids, detail)
-    VALUES ($1, $2, $3, $4, $5, $6)
+    INSERT INTO acts (contest_id, actor, kind, team_id, entry_ids, detail, parts)
+    VALUES ($1, $2, $3, $4, $5, $6, $7)
 """
 
 _READ_LOG = """
@@ -85,8 +87,11 @@ class Act:
             raise Refusal(
                 409,
                 "would_reveal",
-                "ends_at lies more than a day in the past, and would reveal the contest for good. "
-                "Check the date. If you mean to end the contest, close it or reveal it.",
+                Fault(
+                    "ends_at",
+                    "{field} lies more than a day in the past, and would reveal the contest for "
+                    "good. Check the date. If you mean to end the contest, close it or reveal it.",
+                ),
             )
 
     async def closure(self, team: Team | None = None) -> Closure | None:
@@ -98,7 +103,11 @@ class Act:
         return await load_contest(self.connection, self.contest.id)
 
     async def log(
-        self, kind: ActKind, detail: str, team_id: int | None = None, entry_ids: Sequence[int] = ()
+        self,
+        kind: ActKind,
+        detail: Detail,
+        team_id: int | None = None,
+        entry_ids: Sequence[int] = (),
     ) -> None:
         await log_act(
             self.connection, self.contest.id, self.actor, kind, detail, team_id, entry_ids
@@ -144,16 +153,29 @@ async def log_act(
     contest_id: str,
     actor: Actor,
     kind: ActKind,
-    detail: str,
+    detail: Detail,
     team_id: int | None = None,
     entry_ids: Sequence[int] = (),
 ) -> None:
-    await database.execute(_LOG_ACT, contest_id, actor, kind, team_id, entry_ids, detail)
+    parts = None
+    if not isinstance(detail, str):
+        parts = [
+            {"text": part} if isinstance(part, str) else {"text": in_utc(part), "at": part}
+            for part in detail
+        ]
+    text = in_plain_words(detail)
+    await database.execute(_LOG_ACT, contest_id, actor, kind, team_id, entry_ids, text, parts)
 
 
 async def read_log(database: Queryable, contest_id: str) -> list[LoggedAct]:
     """Oldest first."""
     return [cast(LoggedAct, dict(row)) for row in await database.fetch(_READ_LOG, contest_id)]
+
+
+async def read_details(database: Queryable, contest_id: str) -> list[Record]:
+    """Newest first, each with its `parts` if it names a time."""
+    query = "SELECT made_at, actor, detail, parts FROM acts WHERE contest_id = $1 ORDER BY id DESC"
+    return await database.fetch(query, contest_id)
 
 
 async def _check_reveal_stands(act: Act) -> None:

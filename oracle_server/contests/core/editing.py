@@ -1,12 +1,12 @@
 """Changing what a contest says of itself, and whom it admits."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from bots.protocol.contests import Admission
 from contest.competition.entry_terms import RankedEntry
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal, refuse_if_any
 from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.contests import COLUMNS
 from oracle_server.contests.core.model import Contest
@@ -30,11 +30,12 @@ async def change_contest(act: Act, change: Mapping[str, Any]) -> None:
     }
     for name in ("listed", "may_mail"):  # or the operator's word would mean nothing
         if changed.get(name) and act.actor != "operator":
-            raise Refusal(403, "operator_only", f"{name} can be set to true only by the operator.")
-    try:
-        check_interval(change.get("entry_interval_seconds"), contest.ranked_entry)
-    except ValueError as fault:
-        raise Refusal(400, "invalid_field", f"{fault}.") from None
+            raise Refusal(
+                403,
+                "operator_only",
+                Fault(name, "{field} can be set to true only by the operator."),
+            )
+    refuse_if_any(faults_in_interval(change.get("entry_interval_seconds"), contest.ranked_entry))
     if changed:
         await update_row(act.connection, "contests", contest.id, **changed)
         await act.log("edit", f"Changed {', '.join(changed).replace('_', ' ')}.")
@@ -55,7 +56,7 @@ def _admission(contest: Contest, change: Mapping[str, Any]) -> tuple[Admission, 
     if admission == "join_code":
         return admission, change.get("join_code", contest.join_code) or new_join_code()
     if change.get("join_code"):
-        raise Refusal(400, "invalid_field", 'join_code and "admission": "join_code" go together.')
+        raise Refusal(400, "invalid_field", join_code_apart())
     return admission, None
 
 
@@ -63,8 +64,13 @@ def new_join_code() -> str:
     return "".join(secrets.choice(_UNMISTAKABLE) for _ in range(8))
 
 
-def check_interval(seconds: int | None, ranked_entry: RankedEntry) -> None:
+def faults_in_interval(seconds: int | None, ranked_entry: RankedEntry) -> Iterator[Fault]:
     if seconds and ranked_entry != "latest":
-        raise ValueError(
-            'entry_interval_seconds should be 0, or left out, unless ranked_entry is "latest"'
+        words = (
+            "{field} should be 0, or left out, unless {@ranked_entry} is {@ranked_entry=latest}."
         )
+        yield Fault("entry_interval_seconds", words)
+
+
+def join_code_apart() -> Fault:
+    return Fault("join_code", "{field} and {@admission} {@admission=join_code} go together.")

@@ -1,11 +1,12 @@
 """Moving a contest's times."""
 
-from collections.abc import Awaitable, Callable, Mapping
-from datetime import UTC, datetime
-from itertools import combinations
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from datetime import datetime
+from itertools import chain
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal, refuse_if_any
 from oracle_server.contests.core.acts import Act
+from oracle_server.contests.core.model import Contest
 from oracle_server.database.rows import update_row
 
 TIMES = {"starts_at": "start", "freezes_at": "freeze", "ends_at": "end"}
@@ -18,20 +19,19 @@ _CUT_EXTENSIONS = """
 async def reschedule(act: Act, wanted: Mapping[str, datetime | None]) -> None:
     """`wanted` has some of the `TIMES`."""
     contest = act.contest
-    changed = {name: time for name, time in wanted.items() if time != getattr(contest, name)}
-    if not changed:
+    if not (changed := _changes(contest, wanted)):
         return
     act.check_not_revealed()
-    planned = None if "freezes_at" in changed else contest.planned_freeze
-    if contest.ends_at and "ends_at" in changed:
-        # A freeze at the very end is there to hold back the reveal, so it moves with the end.
-        if contest.freezes_at == contest.ends_at:
-            changed.setdefault("freezes_at", changed["ends_at"])
-        if planned == contest.ends_at:
-            planned = changed["ends_at"]
+    planned = (
+        None
+        if wanted.get("freezes_at", contest.freezes_at) != contest.freezes_at
+        else contest.planned_freeze
+    )
+    if planned and planned == contest.ends_at:
+        planned = changed.get("ends_at", planned)
     await _set_times(act, **changed, planned_freeze=planned)
-    sentences = (f"The {TIMES[name]} is now {in_utc(time)}." for name, time in changed.items())
-    await act.log("reschedule", " ".join(sentences))
+    said = [(f"The {TIMES[name]} is now ", time or "unset", ". ") for name, time in changed.items()]
+    await act.log("reschedule", [*[*chain(*said)][:-1], "."])
     await act.check_end_is_no_slip(changed.get("ends_at"))
 
 
@@ -45,12 +45,9 @@ async def freeze(act: Act) -> None:
     act.check_not_revealed()
     contest = act.contest
     if await act.closure() == "not_started":
-        raise Refusal(
-            409,
-            "not_started",
-            "The contest has not started. Set freezes_at instead.",
-            on_a_page="The contest has not started. Set a time for the freeze in the settings.",
-        )
+        words = "The contest has not started. Set {@freezes_at} instead."
+        on_a_page = "The contest has not started. Set a time for the freeze in the settings."
+        raise Refusal(409, "not_started", Fault((), words, on_a_page))
     if not (contest.freezes_at and contest.freezes_at <= act.now):
         moment = min(act.now, contest.ends_at or act.now)
         await _set_times(act, freezes_at=moment, planned_freeze=contest.freezes_at)
@@ -78,8 +75,8 @@ async def thaw(act: Act) -> None:
     again = contest.freeze_after_thaw(act.now)
     if contest.freezes_at and contest.freezes_at != again:
         await _set_times(act, freezes_at=again, planned_freeze=again)  # so a retry changes nothing
-        planned = f" The planned one still comes at {in_utc(again)}." if again else ""
-        await act.log("thaw", f"Lifted the freeze.{planned}")
+        planned = (" The planned one still comes at ", again, ".") if again else ()
+        await act.log("thaw", ["Lifted the freeze.", *planned])
 
 
 async def reveal(act: Act) -> None:
@@ -96,23 +93,39 @@ STEPS: dict[str, Callable[[Act], Awaitable[None]]] = {
 """The acts that need nothing but the contest."""
 
 
-def in_utc(time: datetime | None) -> str:
-    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC" if time else "unset"
+def faults_in_order(times: Mapping[str, datetime | None]) -> Iterator[Fault]:
+    """`times` has all of the `TIMES`."""
+    start, freeze, end = (times[name] for name in TIMES)
+    if start and freeze and freeze < start:
+        yield Fault("freezes_at", "{field} should not lie before {@starts_at}.")
+    if start and end and end < start:
+        yield Fault("ends_at", "{field} should not lie before {@starts_at}.")
+    elif freeze and end and end < freeze:
+        yield Fault("ends_at", "{field} should not lie before {@freezes_at}.")
+
+
+def faults_in_rescheduling(
+    contest: Contest, wanted: Mapping[str, datetime | None]
+) -> Iterator[Fault]:
+    return faults_in_order(_times_of(contest) | _changes(contest, wanted))
+
+
+def _times_of(contest: Contest) -> dict[str, datetime | None]:
+    return {name: getattr(contest, name) for name in TIMES}
+
+
+def _changes(contest: Contest, wanted: Mapping[str, datetime | None]) -> dict[str, datetime | None]:
+    """A freeze at the very end is there to hold back the reveal, so it moves with the end."""
+    changed = {
+        name: wanted[name]
+        for name, time in _times_of(contest).items()
+        if wanted.get(name, time) != time
+    }
+    if "ends_at" in changed and contest.ends_at and contest.freezes_at == contest.ends_at:
+        changed.setdefault("freezes_at", changed["ends_at"])
+    return changed
 
 
 async def _set_times(act: Act, **changed: datetime | None) -> None:
-    times = [changed.get(name, getattr(act.contest, name)) for name in TIMES]
-    try:
-        check_order_of_times(*times)
-    except ValueError as fault:
-        raise Refusal(400, "invalid_field", f"{fault}.") from None
+    refuse_if_any(faults_in_order(_times_of(act.contest) | changed))
     await update_row(act.connection, "contests", act.contest.id, **changed)
-
-
-def check_order_of_times(
-    starts_at: datetime | None, freezes_at: datetime | None, ends_at: datetime | None
-) -> None:
-    times = {"starts_at": starts_at, "freezes_at": freezes_at, "ends_at": ends_at}
-    for (first, earlier), (second, later) in combinations(times.items(), 2):
-        if earlier and later and later < earlier:
-            raise ValueError(f"{second} should not lie before {first}")

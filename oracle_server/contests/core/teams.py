@@ -1,15 +1,14 @@
 """Teams: finding, adding and changing them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from contest.competition.names import name_key
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal, refuse_if_any
 from oracle_server.base.tokens import token_hash
 from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.model import Contest, Team
-from oracle_server.contests.core.schedule import in_utc
 from oracle_server.database.pool import Connection, Queryable
 from oracle_server.database.rows import update_row
 
@@ -172,19 +171,23 @@ async def rename(act: Act, team: Team, name: str) -> None:
 
 async def extend(act: Act, team: Team, ends_at: datetime | None) -> None:
     act.check_not_revealed()
-    common_end = act.contest.ends_at
-    if ends_at is not None:
-        if common_end is None:
-            raise Refusal(409, "no_end", "The contest has no end, so no team needs more time.")
-        if ends_at <= common_end:
-            raise Refusal(
-                400,
-                "invalid_field",
-                f"ends_at should lie after the contest's own end, {in_utc(common_end)}.",
-            )
+    if ends_at and act.contest.ends_at is None:
+        raise Refusal(
+            409, "no_end", Fault("ends_at", "The contest has no end, so no team needs more time.")
+        )
+    refuse_if_any(faults_in_extension(act.contest, ends_at))
     await update_row(act.connection, "teams", team.id, ends_at=ends_at)
-    await act.log("extend", f"The own end of {team.name} is now {in_utc(ends_at)}.", team.id)
+    await act.log(
+        "extend", [f"The own end of {team.name} is now ", ends_at or "unset", "."], team.id
+    )
     await act.check_end_is_no_slip(ends_at)
+
+
+def faults_in_extension(contest: Contest, ends_at: datetime | None) -> Iterator[Fault]:
+    if ends_at and contest.ends_at and ends_at <= contest.ends_at:
+        yield Fault(
+            "ends_at", "{field} should lie after the contest's own end, {end}.", end=contest.ends_at
+        )
 
 
 def unknown_team() -> Refusal:
@@ -192,7 +195,9 @@ def unknown_team() -> Refusal:
 
 
 def unknown_token() -> Refusal:
-    return Refusal(403, "not_admitted", "team_token is not that of a team in this contest.")
+    return Refusal(
+        403, "not_admitted", Fault("team_token", "{field} is not that of a team in this contest.")
+    )
 
 
 def contest_full(max_teams: int) -> Refusal:
@@ -202,5 +207,9 @@ def contest_full(max_teams: int) -> Refusal:
 async def _key_if_free(transaction: Connection, contest_id: str, team: Team, name: str) -> str:
     other = await lock_team_by_name(transaction, contest_id, name)
     if other and other.id != team.id:
-        raise Refusal(409, "name_taken", f"team_name is, or was, that of {other.name}.")
+        raise Refusal(
+            409,
+            "name_taken",
+            Fault("team_name", "{field} is, or was, that of {team}.", team=other.name),
+        )
     return name_key(name)

@@ -1,13 +1,12 @@
 """Which team a request for an entry stands for, and whether it is let in."""
 
 from dataclasses import replace
-from typing import Self
 
 from asyncpg import UniqueViolationError
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from contest.competition.names import name_key
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.tokens import matches, token_hash
 from oracle_server.contests.core.entries import entries_of_teams
 from oracle_server.contests.core.field_types import Name, Secret
@@ -33,12 +32,6 @@ class Applicant(NullMeansDefault):
     """If the contest's `admission` asks for one."""
     team_token: Secret | None = None
     """The one from the roster. Under `latest` or `hosted`, a new team chooses its own."""
-
-    @model_validator(mode="after")
-    def _check_names_a_team(self) -> Self:
-        if not (self.team_name or self.team_token):
-            raise ValueError("team_name is required")
-        return self
 
 
 async def lock_team(
@@ -91,8 +84,9 @@ async def _claim(
     _check_newcomer(contest, wanted)
     if any(entry.kind != "practice" for entry in await entries_of_teams(transaction, team.id)):
         raise _not_admitted(
-            "This team_name has entered without a team_token, so nobody can claim it now. Choose "
-            "another name, or ask the organiser for a token."
+            "team_name",
+            "This {field} has entered without a {@team_token}, so nobody can claim it now. Choose "
+            "another name, or ask the organiser for a token.",
         )
     await take_spelling(transaction, contest, team, wanted.team_name)
     try:
@@ -104,30 +98,34 @@ async def _claim(
 
 def _check_newcomer(contest: Contest, wanted: Applicant) -> None:
     if contest.admission == "roster":
-        raise _not_admitted("This contest has a roster: send the team_token that you were given.")
+        raise _not_admitted(
+            "team_token", "This contest has a roster: send the {field} that you were given."
+        )
     if contest.join_code is None:
         return
     if wanted.join_code is None:
-        raise _not_admitted("This contest needs a join_code. Its organiser has it.")
+        raise _not_admitted("join_code", "This contest needs a {field}. Its organiser has it.")
     # People copy it from a slide, so case does not count.
     if not matches(wanted.join_code.casefold(), token_hash(contest.join_code.casefold())):
-        raise _not_admitted("join_code is not this contest's.")
+        raise _not_admitted("join_code", "{field} is not this contest's.")
 
 
 def _taken(team: Team) -> Refusal:
     if team.on_roster:
-        return _not_admitted("This team_name is on the roster: send its team_token.")
+        return _not_admitted("team_token", "This {@team_name} is on the roster: send its {field}.")
     return _not_admitted(
-        "This team_name is claimed. If the team is yours, send its team_token: our bots print it "
-        "on every run, and the organiser can issue a new one. Otherwise choose another name."
+        "team_token",
+        "This {@team_name} is claimed. If the team is yours, send its {field}: our bots print it "
+        "on every run, and the organiser can issue a new one. Otherwise choose another name.",
     )
 
 
 def _token_in_use() -> Refusal:
     return _not_admitted(
-        "This team_token belongs to another team_name. Send that name, or choose another token."
+        "team_token",
+        "This {field} belongs to another {@team_name}. Send that name, or choose another token.",
     )
 
 
-def _not_admitted(message: str) -> Refusal:
-    return Refusal(403, "not_admitted", message)
+def _not_admitted(field: str, words: str) -> Refusal:
+    return Refusal(403, "not_admitted", Fault(field, words))

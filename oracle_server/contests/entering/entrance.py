@@ -1,10 +1,10 @@
 """Answers a team's request for an entry, in one transaction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 
 from contest.competition.entry_terms import EntryTerms
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.limits import ConcurrencyLimit
 from oracle_server.base.tokens import token_hash
 from oracle_server.contests.core.acts import hold_off_acts
@@ -18,7 +18,6 @@ from oracle_server.contests.core.new_entries import (
     store_entry,
     terms_for,
 )
-from oracle_server.contests.core.schedule import in_utc
 from oracle_server.contests.core.teams import take_spelling
 from oracle_server.contests.entering.admission import Applicant, check_admission, lock_team
 from oracle_server.database.pool import Connection, Database
@@ -36,6 +35,10 @@ class NewEntry(Applicant):
     """A secret of your choice. The same request with the same key returns the same entry."""
     reference_bot: Name | None = None
     """`oracle-bot` names its built-in strategy here, and the leaderboard shows that."""
+
+    def faults(self) -> Iterator[Fault]:
+        if not (self.team_name or self.team_token):
+            yield Fault("team_name", "{field} is required.")
 
 
 class Entrance:
@@ -180,10 +183,6 @@ async def _check_interval(
 
 
 def too_soon(now: datetime, seconds: int, advice: str) -> Refusal:
-    return Refusal(
-        429,
-        "too_soon",
-        f"The team's next ranked entry is allowed in {seconds:,} seconds, at "
-        f"{in_utc(now + timedelta(seconds=seconds))}. {advice}",
-        retry_after=seconds,
-    )
+    words = "The team's next ranked entry is allowed in {seconds:,} seconds, at {at}. {advice}"
+    fault = Fault((), words, seconds=seconds, at=now + timedelta(seconds=seconds), advice=advice)
+    return Refusal(429, "too_soon", fault, retry_after=seconds)

@@ -17,7 +17,7 @@ from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import is_id, token_hash
 from oracle_server.contests.roster.tokens import HOLDS_TOKEN
 from oracle_server.database.pool import Database
-from oracle_server.web.bodies import parse_json
+from oracle_server.web.validation import validated
 
 KEPT_STRANGERS = 30  # for each contest
 _MAX_WAITING_ENTRIES = 500
@@ -119,12 +119,12 @@ class RefusalLog:
     def note_guess(self, entry_id: int, refusal: Refusal) -> None:
         self._guesses[entry_id] = _Noted.of(refusal)
 
-    def note_entry(self, contest_id: str, body: bytes, refusal: Refusal) -> None:
+    def note_entry(self, contest_id: str, fields: object, refusal: Refusal) -> None:
         if not is_id(contest_id) or len(self._entries) >= _MAX_WAITING_ENTRIES:
             return
         caller = _Caller()
         with suppress(Refusal):
-            caller = parse_json(body, _Caller)
+            caller = validated(_Caller, fields)
         name = "".join(filter(str.isprintable, (caller.team_name or "")[:_MAX_NAME_LENGTH])).strip()
         token = (caller.team_token or "").strip()
         self._entries[contest_id, name, token_hash(token)] = _Noted.of(refusal)

@@ -12,12 +12,12 @@ from oracle_server.contests.entering.replies import EntryReply, entry_reply
 from oracle_server.contests.frame.paths import CONTESTS, SAME_CONTEST, EntryInPath
 from oracle_server.database.pool import Database
 from oracle_server.oracles.routes import GAME_OPERATIONS
-from oracle_server.web.bodies import parse_json, read_body
+from oracle_server.web.bodies import checked, parse_json, read_body
 from oracle_server.web.declarations import ANYBODY, HOLDER, Link, Reply, id_in
 from oracle_server.web.links import Links
 from oracle_server.web.rates import charge
 from oracle_server.web.routes import Routes
-from oracle_server.web.warnings import warn, warn_of_near_misses
+from oracle_server.web.warnings import warn
 
 _AFTER_ENTERING = [
     Link("showEntry", {"entry": id_in("self")}),
@@ -60,15 +60,14 @@ async def enter(
     A team's first entry other than practice is its ranked one. Where `ranked_entry` is `latest`,
     so is every later one that comes with the team's token.
     """
-    contest_id, body = request.match_info["contest"], await read_body(request)
-    warn_of_near_misses(request, body, NewEntry)
+    contest_id, body, content = request.match_info["contest"], await read_body(request), None
     try:
-        wanted = parse_json(body, NewEntry)
+        wanted = checked(request, content := parse_json(body), NewEntry)
         charge(request, "entries")  # refused tries too, or a join code could be guessed
         charge_games = partial(charge, request, "games in entries")
         contest, entry = await entrance.enter(contest_id, wanted, charge_games)
     except Refusal as refusal:
-        refusal_log.note_entry(contest_id, body, refusal)
+        refusal_log.note_entry(contest_id, content, refusal)
         raise
     if contest.takes_claims and not (wanted.team_token or contest.is_hosted):
         warn(request, _WITHOUT_A_TOKEN[entry.kind])

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from aiohttp import web
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.tokens import matches, token_hash
 from oracle_server.contests.core.model import Actor, Contest, Organiser
 from oracle_server.contests.frame.paths import contest_in
@@ -19,6 +19,7 @@ from oracle_server.web.cookies import RememberedIds, set_secret_cookie
 from oracle_server.web.declarations import Access, Credential
 from oracle_server.web.keys import SETTINGS
 from oracle_server.web.links import links_for
+from oracle_server.web.rates import charge
 
 _COOKIE = "organiser"
 _COOKIE_SECONDS = 30 * 24 * 60 * 60
@@ -35,13 +36,12 @@ async def organiser_of(request: web.Request) -> Organiser:
 async def organiser_by_token(request: web.Request, token: str | None) -> Organiser:
     contest = await contest_in(request)
     if token is None:
-        raise Refusal(
-            401,
-            "token_required",
+        words = (
             "This takes the contest's organiser_token. Send it as Authorization: Bearer, or "
-            "sign in to the console with it.",
-            on_a_page="This is for the organiser. Sign in to the contest's console first.",
+            "sign in to the console with it."
         )
+        on_a_page = "This is for the organiser. Sign in to the contest's console first."
+        raise Refusal(401, "token_required", Fault((), words, on_a_page))
     return Organiser(contest, _holder_of(token, contest, request.app[SETTINGS]))
 
 
@@ -62,19 +62,24 @@ def sign_out(request: web.Request, response: web.Response, contest: Contest) -> 
     OWN_CONTESTS.remove(request, response, contest.id)
 
 
-def check_may_create(token: str | None, settings: Settings) -> None:
+def check_may_create(request: web.Request, token: str | None) -> None:
+    charge(request, "contests")  # first, or the creation token could be guessed
+    settings = request.app[SETTINGS]
     if settings.creation_token is None:
         return
     if token is None:
-        raise Refusal(
-            401,
-            "token_required",
+        words = (
             "Creating a contest on this server takes a creation token, which its operator has. "
-            "Send it as Authorization: Bearer.",
-            on_a_page="creation_token is required. This server's operator has it.",
+            "Send it as Authorization: Bearer."
         )
+        on_a_page = "{field} is required. This server's operator has it."
+        raise Refusal(401, "token_required", Fault("creation_token", words, on_a_page))
     if not _is_one_of(token, settings.creation_token, settings.admin_token):
-        raise Refusal(403, "wrong_token", "The token is not this server's creation token.")
+        raise Refusal(
+            403,
+            "wrong_token",
+            Fault("creation_token", "The token is not this server's creation token."),
+        )
 
 
 def _holder_of(token: str, contest: Contest, settings: Settings) -> Actor:
@@ -83,12 +88,9 @@ def _holder_of(token: str, contest: Contest, settings: Settings) -> Actor:
         return "organiser"
     if _is_one_of(token, settings.admin_token):
         return "operator"
-    raise Refusal(
-        403,
-        "wrong_token",
-        "The token is not this contest's organiser_token.",
-        on_a_page="The organiser's token has been replaced. Sign in to the console again.",
-    )
+    words = "The token is not this contest's organiser_token."
+    on_a_page = "The organiser's token has been replaced. Sign in to the console again."
+    raise Refusal(403, "wrong_token", Fault((), words, on_a_page))
 
 
 def _is_one_of(token: str, *known: str | None) -> bool:

@@ -7,9 +7,11 @@ from oracle_server.contests.core.model import Contest
 from oracle_server.contests.frame.edits import as_shown
 from oracle_server.contests.frame.revealing import UNHEARD
 from oracle_server.web.fields import as_number
-from oracle_server.web.forms import Form, rejected, see_other
+from oracle_server.web.forms import Form
 from oracle_server.web.links import links_for
 from oracle_server.web.pages import page, render
+from oracle_server.web.rejected import rejected
+from oracle_server.web.replies import see_other
 
 _NOTICES = {
     "start": "The contest has started.",
@@ -40,16 +42,13 @@ IS_UPDATE = web.RequestKey("is_update", bool)
 def console_page(
     request: web.Request, name: str, contest: Contest, /, **context: object
 ) -> web.Response:
-    message, sent = rejected(request)
     context |= {
         "view": name,
         "contest": contest,
         "console": console_route(contest),
         "as_shown": as_shown,
         "is_update": IS_UPDATE in request,
-        "error": message,
-        "sent": sent,
-        "notice": None if message else _NOTICES.get(request.query.get("done", "")),
+        "notice": None if rejected(request).faults else _NOTICES.get(request.query.get("done", "")),
         "unheard": request.get(UNHEARD),
     }
     if IS_UPDATE in request:

@@ -1,11 +1,10 @@
 """Tells what a person has typed into a form from what its page showed."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from oracle_server.base.errors import Refusal
-from oracle_server.contests.core.schedule import in_utc
+from oracle_server.base.errors import Choice, Fault, Refusal
 from oracle_server.web.fields import SHOWN
 from oracle_server.web.forms import Form
 
@@ -37,27 +36,31 @@ def edits_in(form: dict[str, str], stored: Mapping[str, object]) -> dict[str, ob
     ]
     if overtaken:
         form |= {SHOWN + name: as_shown(stored[name]) for name in overtaken}
-        changes = " ".join(
-            f"{name} was changed after this page was opened, and is now {_in_words(stored[name])}."
-            for name in overtaken
+        raise Refusal(
+            409, "changed_meanwhile", *(_overtaken(name, stored[name]) for name in overtaken)
         )
-        raise Refusal(409, "changed_meanwhile", f"{changes} Save again to replace that with yours.")
     return {name: form.get(name) for name in typed}
 
 
-def join_code_in(form: Form) -> str | None:
+def faults_in_join_code(form: Form) -> Iterator[Fault]:
     """One that the page suggested goes with its admission. One that was typed is never dropped."""
-    if form.get("admission") == "join_code":
-        return form.get("join_code")
-    if form.get("join_code") and is_typed(form, "join_code"):
-        raise Refusal(
-            400,
-            "invalid_field",
-            "join_code is typed, but nobody would be asked for it. Empty it, or choose admission "
-            '"join_code".',
+    is_asked_for = form.get("admission") == "join_code"
+    if form.get("join_code") and is_typed(form, "join_code") and not is_asked_for:
+        yield Fault(
+            "join_code",
+            "{field} is typed, but nobody would be asked for it. Empty it, or choose {@admission} "
+            "{@admission=join_code}.",
         )
-    return None
 
 
-def _in_words(value: object) -> str:
-    return in_utc(value) if isinstance(value, datetime) else f"“{value}”" if value else "empty"
+def _overtaken(name: str, value: object) -> Fault:
+    return Fault(
+        name,
+        "{field} was changed after this page was opened, and is now {now}. Save again to replace "
+        "that with yours.",
+        now=value
+        if isinstance(value, datetime)
+        else Choice(name, str(value))
+        if value
+        else "empty",
+    )

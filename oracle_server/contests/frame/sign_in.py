@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.contests.core.contests import contests_with_token
 from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.frame import access
@@ -10,11 +10,14 @@ from oracle_server.contests.frame.console import console_route
 from oracle_server.contests.frame.paths import contest_in
 from oracle_server.database.pool import Database
 from oracle_server.web.declarations import ANYBODY, Access
-from oracle_server.web.forms import Form, read_form, rejected, see_other
+from oracle_server.web.forms import Form, read_form
 from oracle_server.web.pages import page
 from oracle_server.web.rates import charge
-from oracle_server.web.replies import wants_page
+from oracle_server.web.rejected import Faults
+from oracle_server.web.replies import see_other, wants_page
 from oracle_server.web.routes import Routes
+
+_WRONG = Fault("token", "That is not this contest's token, or it has been replaced.")
 
 routes = Routes()
 
@@ -55,7 +58,7 @@ async def sign_out(request: web.Request) -> web.Response:
 
 @routes.page("GET /organiser", ANYBODY)
 async def ask_for_token(request: web.Request) -> web.Response:
-    return page(request, "organiser_find.html", error=rejected(request).message, contests=[])
+    return page(request, "organiser_find.html", contests=[])
 
 
 @routes.page("POST /organiser", ANYBODY, refused_on=ask_for_token)
@@ -64,9 +67,11 @@ async def find_contests(request: web.Request, form: Form, database: Database) ->
     token = form.get("token", "").strip()
     contests = await contests_with_token(database, token)
     if not contests:
-        raise Refusal(403, "wrong_token", "No contest on this server has that token.")
+        raise Refusal(
+            403, "wrong_token", Fault("token", "No contest on this server has that token.")
+        )
     if contests[1:]:
-        return page(request, "organiser_find.html", error="", contests=contests, token=token)
+        return page(request, "organiser_find.html", contests=contests, token=token)
     response = see_other(request, console_route(contests[0]))
     access.sign_in(request, response, contests[0], token)
     return response
@@ -79,7 +84,7 @@ async def _sign_in_page(request: web.Request, refusal: Refusal) -> web.Response:
         "organiser_sign_in.html",
         status=refusal.status,
         contest=contest,
-        is_wrong=refusal.status == 403,
+        faults=Faults([_WRONG] * (refusal.status == 403)),
         was_sent=request.method == "POST" and not request.path.endswith("/sign-in"),
     )
     response.headers["WWW-Authenticate"] = "Bearer"

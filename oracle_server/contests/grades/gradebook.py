@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from contest.competition.grading import Band, band_of, edge_within_luck, suggest_bands
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.contests.core.model import Contest, Team
 from oracle_server.contests.core.teams import read_teams
 from oracle_server.contests.roster.members import Cell, Member, members_of
@@ -58,12 +58,9 @@ async def grades_in(
 
 def check_has_bands(contest: Contest) -> None:
     if not contest.grade_bands:
-        raise Refusal(
-            409,
-            "no_grade_bands",
-            "The contest has no grade_bands yet. Set them first.",
-            on_a_page="Save the bands on the console's Grades page first.",
-        )
+        words = "The contest has no grade_bands yet. Set them first."
+        on_a_page = "Save the bands on the console's Grades page first."
+        raise Refusal(409, "no_grade_bands", Fault((), words, on_a_page))
 
 
 def grades_csv(contest: Contest, grades: Sequence[Grade]) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from aiohttp import web
 
 from contest.competition.grading import Band
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, refuse_if_any
 from oracle_server.contests.core.acts import Acts
 from oracle_server.contests.core.editing import change_contest
 from oracle_server.contests.core.field_types import MAX_BANDS, GradeBand
@@ -25,7 +25,7 @@ from oracle_server.contests.standings.references import references_for
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.database.pool import Database
 from oracle_server.web.declarations import Reply
-from oracle_server.web.forms import Form, parse_form, read_form
+from oracle_server.web.forms import Form, read_form
 from oracle_server.web.routes import Routes
 from oracle_server.web.spreadsheet import csv_reply
 
@@ -83,19 +83,22 @@ async def save(request: web.Request, caller: Organiser, acts: Acts) -> web.Respo
 def _bands_in(form: Form) -> list[Band]:
     """Lowest first, in whatever order they were typed. A decimal comma will do."""
     bands: list[Band] = []
+    faults = []
     for row in range(1, MAX_BANDS + 1):
         typed = [form.get(f"{name}_{row}", "").strip() for name in Band._fields]
         if not any(typed):
             continue
         try:
             band = Band(*(float(text.replace(",", ".")) for text in typed))
-            parse_form(band._asdict(), GradeBand)
-        except (ValueError, Refusal):
-            message = f"Band {row} needs two numbers from 0 to 10,000. Empty both to drop it."
-            raise Refusal(400, "invalid_field", message) from None
+            GradeBand(**band._asdict())
+        except ValueError:
+            words = "Band {row} needs two numbers from 0 to 10,000. Empty both to drop it."
+            faults.append(Fault(f"at_most_{row}", words, row=row))
+            continue
         if any(band.at_most == other.at_most for other in bands):
-            raise Refusal(400, "invalid_field", f"Two bands end at {band.at_most:g}.")
+            faults.append(Fault(f"at_most_{row}", "Two bands end at {edge:g}.", edge=band.at_most))
         bands.append(band)
+    refuse_if_any(faults)
     return sorted(bands)
 
 

@@ -16,9 +16,11 @@ from oracle_server.contests.hosting.submissions import SubmissionInPath, submiss
 from oracle_server.contests.standings.model import Standing
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.web.declarations import HOLDER
-from oracle_server.web.forms import Form, see_other
+from oracle_server.web.forms import Form
 from oracle_server.web.links import Links, links_within
+from oracle_server.web.once import once_field
 from oracle_server.web.pages import page, render
+from oracle_server.web.replies import see_other
 from oracle_server.web.routes import Routes
 from oracle_server.web.streams import Streams, event
 
@@ -37,7 +39,7 @@ async def show(
         status=200,
         contest=contest,
         bot=bot,
-        live=_live_part(status, links),
+        live=_live_part(status, links, once=once_field()),
         news=request.query.keys(),
         **await form_context(request, scoreboards.database, contest, bot),
     )
@@ -96,7 +98,7 @@ def _entry_of(status: Status) -> Entry:
     return status.entry
 
 
-def _live_part(status: Status, links: Links) -> Markup:
+def _live_part(status: Status, links: Links, **context: object) -> Markup:
     contest = status.standings.contest
     return Markup(
         render(
@@ -109,5 +111,6 @@ def _live_part(status: Status, links: Links) -> Markup:
             route=status.submission.route,
             next_at=next_hand_in_at(contest, [status.submission], datetime.now(UTC)),
             longest=longest_among(tiles_of(contest, status.games), len(contest.boards)),
+            **context,
         )
     )

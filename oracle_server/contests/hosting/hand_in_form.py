@@ -1,5 +1,6 @@
 """The form by which a team hands in its source. A browser remembers the team by its token."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -22,9 +23,11 @@ from oracle_server.contests.starters.commands import STARTERS
 from oracle_server.database.pool import Database
 from oracle_server.web.cookies import set_secret_cookie
 from oracle_server.web.declarations import ANYBODY
-from oracle_server.web.forms import FORM, check_same_origin, rejected, see_other
+from oracle_server.web.forms import FORM, check_same_origin
 from oracle_server.web.links import links_for
 from oracle_server.web.pages import page
+from oracle_server.web.rejected import rejected
+from oracle_server.web.replies import see_other
 from oracle_server.web.routes import Routes
 from oracle_server.web.uploads import File, read_fields
 
@@ -71,7 +74,9 @@ async def take_form(
     token = new_token() if is_drawn else token
     if language and upload and _CONFIRMED not in form:
         await _check_is_no_slip(request, database, contest, token, upload)
-    fields = {name: text for name, text in form.items() if not name.startswith("code_")}
+    fields = {
+        name: text for name, text in form.items() if not name.startswith(("code_", "team_token"))
+    }
     fields |= {"team_token": token} if token else {}
     submission, is_new = await intake.take(request, contest, fields, upload)
     news = "?new-team" if is_drawn else "" if is_new else "?again"
@@ -111,7 +116,6 @@ async def form_context(
         team = None
     bots = await submissions_of_team(database, team.id) if team else []
     judges = await judges_of(database, contest.id)
-    error, sent = rejected(request)
     return {
         "editors": await _editors(
             request, database, judges.offered, shown or next(iter(bots), None)
@@ -123,19 +127,18 @@ async def form_context(
         "next_at": handing_in.next_hand_in_at(contest, bots, datetime.now(UTC)),
         "limits": LIMITS,
         "sizes": (MAX_SOURCE_BYTES // 1024, MAX_FILES, MAX_UNPACKED_BYTES // 2**20),
-        "error": error,
-        "sent": sent,
     }
 
 
 async def _editors(
     request: web.Request, database: Database, names: list[str], own: Submission | None
 ) -> list[Editor]:
-    sent, texts = rejected(request).fields, {}
+    sent, texts = rejected(request).sent, {}
     if own and own.language in names:
         files = (await source_of(database, own)).files
-        if len(files) == 1:
-            texts[own.language] = files[LANGUAGES[own.language].main_file].decode()
+        with suppress(UnicodeError):  # an editor would change what it cannot show
+            if len(files) == 1:
+                texts[own.language] = files[LANGUAGES[own.language].main_file].decode()
     opened = next(iter(texts), None if own else names[0])  # or else the panel for a file
     opened = sent.get("language") if sent else opened
     editors = []

@@ -1,9 +1,8 @@
 """A team hands in its source. All that could refuse its entry is decided here, not at the judge."""
 
 import asyncio
-import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from hashlib import sha256
 from itertools import count
@@ -15,7 +14,7 @@ from aiohttp import web
 from pydantic import AfterValidator, WithJsonSchema
 
 from bots.protocol.languages import LANGUAGES
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.limits import ConcurrencyLimit
 from oracle_server.base.tokens import new_id
 from oracle_server.contests.core.acts import hold_off_acts
@@ -83,25 +82,17 @@ class Intake:
         """`fields` are a `NewSubmission`'s. A refusal changes nothing but the log of them."""
         check_is_hosted(contest)
         try:
-            if upload is None:
-                message = (
-                    "source is required: the bot's file, as `curl -F source=@bot.py` sends it."
-                )
-                raise Refusal(400, "invalid_field", message, on_a_page="Choose a file to hand in.")
-            return await self._store(
-                request, contest, parse_form({**fields, "source": upload}, NewSubmission)
-            )
+            given = {**fields, "source": upload or File("", b"", None)}
+            known = _faults_in_form(contest, fields, upload)
+            return await self._store(request, contest, parse_form(given, NewSubmission, known))
         except Refusal as refusal:
-            self._refusal_log.note_entry(contest.id, json.dumps(dict(fields)).encode(), refusal)
+            self._refusal_log.note_entry(contest.id, fields, refusal)
             raise
 
     async def _store(
         self, request: web.Request, contest: Contest, wanted: NewSubmission
     ) -> Receipt:
         database, settings = self._database, self._settings
-        if not wanted.team_token:
-            advice = "Choose a secret one" if contest.takes_claims else "It is on the roster"
-            raise Refusal(400, "invalid_field", f"team_token is required. {advice}.")
         file_name, content = _file_name(wanted), wanted.source.content
         charge(request, "entries")  # refused tries too, or a join code could be guessed
         charge(request, "KiB of source", ceil(len(content) / 1024))
@@ -137,6 +128,19 @@ class Intake:
                     handed_in_at=now,
                 )
                 return Receipt(await submission_by(connection, contest.id, private_id), is_new=True)
+
+
+def _faults_in_form(contest: Contest, fields: Form, upload: File | None) -> Iterator[Fault]:
+    if upload is None:
+        words = "{field} is required: the bot's file, as `curl -F source=@bot.py` sends it."
+        yield Fault("source", words, on_a_page="Choose a file to hand in.")
+    if fields.get("team_token", "").strip():
+        return
+    if contest.takes_claims and not fields.get("team_name"):
+        yield Fault("team_name", "{field} is required.")
+    else:
+        advice = "Choose a secret one." if contest.takes_claims else "It is on the roster."
+        yield Fault("team_token", "{field} is required. " + advice)
 
 
 def check_is_hosted(contest: Contest) -> None:
@@ -238,6 +242,6 @@ def _version(contest: Contest, earlier: Sequence[Submission], wanted: str | None
         return next(name for number in count(first) if (name := f"v{number}") not in used)
     is_taken = any(each.counts and each.software_version == wanted for each in earlier)
     if is_taken and contest.ranked_entry == "first":
-        message = "The team has handed in this software_version. Choose another, or leave it out."
-        raise Refusal(409, "already_entered", message)
+        words = "The team has handed in this {field}. Choose another, or leave it out."
+        raise Refusal(409, "already_entered", Fault("software_version", words))
     return wanted

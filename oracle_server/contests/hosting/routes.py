@@ -1,6 +1,5 @@
 """The routes of a hosted contest, for its teams and its organiser."""
 
-import json
 import tempfile
 
 from aiohttp import web
@@ -99,7 +98,7 @@ async def hand_in(
     Sending the team's last source again returns that submission, so a request can be repeated.
     """
     upload, fields = await handing_in.read_source(request), await read_fields(request)
-    warn_of_near_misses(request, json.dumps(fields).encode(), NewSubmission)
+    warn_of_near_misses(request, fields, NewSubmission)
     submission, is_new = await intake.take(request, contest, fields, upload)
     if not is_new:
         warn(request, f"This is {submission.software_version} again, so nothing new was queued.")

@@ -11,20 +11,18 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from bots.protocol.hosting import MAX_FILES, MAX_SOURCE_BYTES, MAX_UNPACKED_BYTES
 from bots.protocol.languages import LANGUAGES
-from oracle_server.base.errors import Refusal
-from oracle_server.base.text import encoding_of
+from oracle_server.base.errors import Fault, Refusal
 
 _MAX_PATH_BYTES = 200
 _MAX_DEPTH = 10
 _ADDED_BY_A_MAC = ("__MACOSX", ".DS_Store")
-_TEXT_ENDINGS = (*(language.ending for language in LANGUAGES.values()), ".js", ".h", ".hpp")
 _MAIN_FILES = [language.main_file for language in LANGUAGES.values()]
 
 
 class Source(NamedTuple):
     language: str
     files: Mapping[str, bytes]
-    """By their paths. Those with code are in UTF-8, however they were saved."""
+    """By their paths, and as they were saved: a compiler reads them as on the team's machine."""
 
     @property
     def likeness(self) -> str:
@@ -36,8 +34,12 @@ class Source(NamedTuple):
 def unpack(file_name: str, content: bytes) -> Source:
     """Raises a `Refusal` that says what is wrong with it."""
     if len(content) > MAX_SOURCE_BYTES:
-        message = f"A source may have at most {MAX_SOURCE_BYTES:,} bytes, and has {len(content):,}."
-        raise Refusal(413, "source_too_large", message)
+        words = "A source may have at most {most:,} bytes, and has {size:,}."
+        raise Refusal(
+            413,
+            "source_too_large",
+            Fault("source", words, most=MAX_SOURCE_BYTES, size=len(content)),
+        )
     ending = PurePosixPath(file_name).suffix.lower()
     if ending == ".zip":
         files = _without_top_folder(_files_in(content))
@@ -47,7 +49,6 @@ def unpack(file_name: str, content: bytes) -> Source:
             endings = ", ".join(language.ending for language in LANGUAGES.values())
             raise _invalid(f"The file's name should end in {endings} or .zip.")
     language = _language_of(files)
-    files = {name: _in_utf8(name, saved) for name, saved in files.items()}
     if not files[LANGUAGES[language].main_file].strip():
         raise _invalid("The source is empty.")
     return Source(language, files)
@@ -64,15 +65,6 @@ def _language_of(files: Mapping[str, bytes]) -> str:
         case names:
             found = " and ".join(LANGUAGES[name].main_file for name in names)
             raise _invalid(f"The source has {found}. Keep only one main file in it.")
-
-
-def _in_utf8(name: str, saved: bytes) -> bytes:
-    if not (name.endswith(_TEXT_ENDINGS) and saved):
-        return saved
-    try:
-        return saved.decode(encoding_of(saved) or "").encode()
-    except (LookupError, UnicodeError):
-        raise _invalid(f"{name} is not text. Hand in the source, saved as UTF-8.") from None
 
 
 def _files_in(packed: bytes) -> dict[str, bytes]:
@@ -131,4 +123,4 @@ def _without_top_folder(files: dict[str, bytes]) -> dict[str, bytes]:
 
 
 def _invalid(message: str) -> Refusal:
-    return Refusal(400, "invalid_source", message)
+    return Refusal(400, "invalid_source", Fault("source", "{reason}", reason=message))

@@ -5,7 +5,7 @@ from typing import cast
 from aiohttp import web
 from cachetools import TTLCache
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import invalid
 from oracle_server.contests.core.model import Contest
 from oracle_server.contests.frame.access import ORGANISER_READING
 from oracle_server.contests.frame.console import IS_UPDATE
@@ -43,7 +43,7 @@ routes = Routes()
 async def stream_page(request: web.Request, streams: Streams) -> web.StreamResponse:
     view = request.query.get("view", "teams")
     if view not in _VIEWS:
-        raise Refusal(400, "invalid_field", f"view should be one of {', '.join(_VIEWS)}.")
+        raise invalid("view", "{field} should be one of {names}.", names=", ".join(_VIEWS))
     recent: TTLCache[Contest, bytes] = TTLCache(1, REFRESH_SECONDS)
     request[IS_UPDATE] = True
 

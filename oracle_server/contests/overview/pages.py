@@ -20,10 +20,9 @@ from oracle_server.contests.starters import commands as starters
 from oracle_server.database.pool import Database
 from oracle_server.web.declarations import ANYBODY, Reply
 from oracle_server.web.fields import RequestModel
-from oracle_server.web.forms import see_other
 from oracle_server.web.links import Links
 from oracle_server.web.pages import PAGE_HEADERS, page, paging_for
-from oracle_server.web.replies import Document, json_reply
+from oracle_server.web.replies import Document, json_reply, see_other
 from oracle_server.web.routes import Routes
 
 _VARIES = {"Vary": "Accept"}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from aiohttp import web
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.contests.core.acts import Acts
 from oracle_server.contests.core.model import Contest, Organiser
 from oracle_server.contests.frame.console import console_page
@@ -15,11 +15,7 @@ from oracle_server.contests.roster import importing
 from oracle_server.contests.roster.columns import LABELS
 from oracle_server.contests.roster.plan import Plan
 from oracle_server.contests.roster.reader import MAX_ROSTER_BYTES, ClassList
-from oracle_server.contests.roster.sheet import (
-    CODE_PAGES,
-    HOW_A_REQUEST_NAMES_ONE,
-    HOW_CURL_SENDS_IT,
-)
+from oracle_server.contests.roster.sheet import CODE_PAGES
 from oracle_server.contests.roster.tokens import Ticket, reissue_unused_tokens, tokens_csv
 from oracle_server.contests.roster.upload import ListReader, RosterOptions, SavedList, read_upload
 from oracle_server.web.bodies import too_large
@@ -47,7 +43,7 @@ async def take_roster(
         if "act" not in form or (form["act"] == "import" and form.get("receipt") == receipt):
             importing.check_no_faults(read)
             tickets = await importing.carry_out(act, plan)
-            unseen = [] if "act" in form else _for_a_page(read.warnings)
+            unseen = [] if "act" in form else read.warnings
             return tokens_page(request, caller.contest, tickets, unseen)
     return console_page(
         request,
@@ -55,8 +51,8 @@ async def take_roster(
         caller.contest,
         read=read,
         plan=plan,
-        faults=_for_a_page(importing.faults_of(read)),
-        warnings=_for_a_page(read.warnings),
+        obstacles=importing.faults_of(read),
+        warnings=read.warnings,
         saved=b64encode(upload.saved).decode(),
         charset=upload.charset or "",
         remove_gone=options.remove_gone,
@@ -76,7 +72,10 @@ async def reissue(request: web.Request, caller: Organiser, acts: Acts) -> web.Re
 
 
 def tokens_page(
-    request: web.Request, contest: Contest, tickets: Sequence[Ticket], warnings: Sequence[str] = ()
+    request: web.Request,
+    contest: Contest,
+    tickets: Sequence[Ticket],
+    warnings: Sequence[Fault | str] = (),
 ) -> web.Response:
     """The download is in the page itself, since the server keeps no token."""
     issued = [ticket for ticket in tickets if ticket["team_token"]]
@@ -91,7 +90,9 @@ def _carried(form: Form) -> SavedList:
     try:
         saved = b64decode(form["saved"], validate=True)
     except ValueError:
-        raise Refusal(400, "invalid_form", "The form has lost its file. Choose it again.") from None
+        raise Refusal(
+            400, "invalid_form", Fault("roster", "The form has lost its file. Choose it again.")
+        ) from None
     if len(saved) > MAX_ROSTER_BYTES:
         raise too_large(MAX_ROSTER_BYTES)
     return SavedList(saved, form.get("charset"))
@@ -108,12 +109,10 @@ def _options(form: Form) -> RosterOptions:
 
 def _receipt(read: ClassList, plan: Plan) -> str:
     """Stands for what the preview shows."""
-    shown = read.faults, read.lines, [team.name for team in plan.teams], [m for m, _ in plan.gone]
+    shown = (
+        [str(fault) for _, fault in read.faults],
+        read.lines,
+        [team.name for team in plan.teams],
+        [m for m, _ in plan.gone],
+    )
     return hashlib.sha256(ascii(shown).encode()).hexdigest()
-
-
-def _for_a_page(sentences: list[str]) -> list[str]:
-    return [
-        each.removesuffix(HOW_A_REQUEST_NAMES_ONE).removesuffix(HOW_CURL_SENDS_IT)
-        for each in sentences
-    ]

@@ -2,11 +2,12 @@
 
 import asyncio
 from dataclasses import replace
+from operator import itemgetter
 
 from typing_extensions import TypedDict
 
 from contest.competition.names import name_key
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.removing import remove_team
 from oracle_server.contests.core.teams import (
@@ -65,7 +66,9 @@ async def plan_for(act: Act, read: ClassList, max_teams: int, *, remove_gone: bo
     )
     if plan.teams[max_teams:]:
         line = plan.teams[max_teams].lines[0].number
-        read.fault_at(line, f"the roster passes the limit of {max_teams:,} teams.")
+        read.fault_at(
+            line, Fault((), "the roster passes the limit of {most:,} teams.", most=max_teams)
+        )
     added = sum(team.stored is None for team in plan.teams)
     if (added or plan.emptied) and not read.faults:
         act.check_not_revealed()
@@ -76,18 +79,20 @@ async def plan_for(act: Act, read: ClassList, max_teams: int, *, remove_gone: bo
 
 def check_no_faults(read: ClassList) -> None:
     if faults := faults_of(read):
-        raise invalid_roster(" ".join(faults))
+        raise invalid_roster(" ".join(map(str, faults)))
 
 
-def faults_of(read: ClassList) -> list[str]:
-    faults = [sentence for _, sentence in sorted(read.faults)]
+def faults_of(read: ClassList) -> list[Fault]:
+    faults = [fault for _, fault in sorted(read.faults, key=itemgetter(0))]
     if more := len(faults[FAULTS_NAMED:]):
-        faults[FAULTS_NAMED:] = [f"There are {more:,} more faults."]
+        faults[FAULTS_NAMED:] = [Fault((), "There are {more:,} more faults.", more=more)]
     return faults
 
 
-def invalid_roster(message: str) -> Refusal:
-    return Refusal(400, "invalid_roster", f"{message} Nothing was imported.")
+def invalid_roster(reason: str) -> Refusal:
+    return Refusal(
+        400, "invalid_roster", Fault("roster", "{reason} Nothing was imported.", reason=reason)
+    )
 
 
 async def carry_out(act: Act, plan: Plan) -> list[Ticket]:
@@ -140,7 +145,7 @@ def reading_of(read: ClassList, plan: Plan) -> Reading:
         ignored_columns=[c.header for c in read.columns if c.meaning == "ignore" and c.header],
         skipped_rows=read.skipped,
         gone=[GonePerson(**as_person(member), team_name=team.name) for member, team in plan.gone],
-        warnings=read.warnings,
+        warnings=list(map(str, read.warnings)),
     )
 
 

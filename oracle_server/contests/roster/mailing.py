@@ -5,10 +5,9 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import NamedTuple
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Refusal, in_utc
 from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.model import Actor, Contest, Team
-from oracle_server.contests.core.schedule import in_utc
 from oracle_server.contests.core.teams import read_teams
 from oracle_server.contests.roster.members import Member, issue_member_tokens, members_of
 from oracle_server.contests.starters.commands import command

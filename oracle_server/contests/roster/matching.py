@@ -5,18 +5,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from contest.competition.names import name_key
+from oracle_server.base.errors import Fault
 from oracle_server.contests.core.field_types import Name
 from oracle_server.contests.core.model import Contest, Team
 from oracle_server.contests.roster.aliases import draw_alias, gives_away
 from oracle_server.contests.roster.columns import is_a_gradebook
 from oracle_server.contests.roster.members import Member
 from oracle_server.contests.roster.plan import Plan, PlannedTeam, warnings_about
-from oracle_server.contests.roster.reader import ClassList, Line
+from oracle_server.contests.roster.reader import ClassList, Line, on_line
 from oracle_server.contests.roster.sheet import CODE_PAGES
-from oracle_server.web.bodies import adapter_for, describe_fault
+from oracle_server.web.validation import faults_in
 
 
 def plan_import(
@@ -159,11 +160,11 @@ class _Planner:
         for line in self._read.lines:
             holder = holders.get(line.member.external_id) if line.member.external_id else None
             if holder:
-                self._read.fault_at(
-                    line.number,
-                    f"external_id is already that of {self._teams[holder.team_id].name}. "
-                    "If this is the same team, rename it first.",
+                words = (
+                    "{field} is already that of {team}. If this is the same team, rename it first."
                 )
+                team = self._teams[holder.team_id].name
+                self._read.fault_at(line.number, Fault("external_id", words, team=team))
 
     def _gone(self) -> list[tuple[Member, Team]]:
         unsaid = {
@@ -181,11 +182,10 @@ class _Planner:
         team.category = given[0].category if given else stored.category if stored else None
         for line in given:
             if line.category != team.category:
-                self._read.fault_at(
-                    line.number,
-                    f"team_name stands for the same team as on line {given[0].number}, but the "
-                    "category differs.",
+                words = (
+                    "{field} stands for the same team as on line {first}, but the category differs."
                 )
+                self._read.fault_at(line.number, Fault("team_name", words, first=given[0].number))
         listed = (_updated(self._known.get(line.number), line.member) for line in team.lines)
         team.members = [member for member in listed if member.label]
         if stored:
@@ -207,33 +207,41 @@ class _Planner:
         if wanted and not objection:
             team.name, team.has_alias = wanted, False
         elif team.name and not self._is_of_teams and gives_away(team.name, team.members):
-            team.name, objection = "", f"{team.name} holds a member's name, id or address"
+            team.name, objection = "", _too_telling(team.name)
         if not team.name:
             seed = key or line.member.external_id or line.member.label
             team.name, team.has_alias = draw_alias(self._contest, seed, self._taken_keys), True
         self._taken_keys.add(name_key(team.name))
         if objection:
-            self._read.warnings.append(
-                f"On line {line.number}, {objection}. The team is called {team.name}."
-            )
+            words, values = objection.words + " The team is called {called}.", objection.values
+            told = Fault(objection.path, words, "", **values, called=team.name)
+            self._read.warnings.append(on_line(line.number, told))
         elif stored and stored.name != team.name:
             self._read.warnings.append(f"{stored.name} is now called {team.name}.")
 
-    def _objection_to(self, name: str, line: Line, team: PlannedTeam) -> str | None:
+    def _objection_to(self, name: str, line: Line, team: PlannedTeam) -> Fault | None:
         """Why a group's name cannot be its team's. In a list of teams that is a fault."""
         try:
-            adapter_for(Name).validate_python(name)
+            _Named(team_name=name)
         except ValidationError as error:
-            fault = describe_fault({**error.errors()[0], "loc": ("team_name",)})
+            fault = faults_in(error)[0]
             if self._is_of_teams:
                 self._read.fault_at(line.number, fault)
                 return None
-            return fault.removesuffix(".")
+            return fault
         if name_key(name) in self._taken_keys:
-            return f"another team has the name {name}"
+            return Fault("team_name", "another team has the name {name}.", name=name)
         if not self._is_of_teams and gives_away(name, team.members):
-            return f"{name} holds a member's name, id or address"
+            return _too_telling(name)
         return None
+
+
+class _Named(BaseModel):
+    team_name: Name
+
+
+def _too_telling(name: str) -> Fault:
+    return Fault("team_name", "{name} holds a member's name, id or address.", name=name)
 
 
 _Way = Callable[[Member], Iterable[object]]

@@ -2,7 +2,7 @@
 
 from aiohttp import web
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Refusal, invalid
 from oracle_server.contests.core.acts import Acts, lock_contest
 from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.core.field_types import Name, Secret
@@ -13,9 +13,10 @@ from oracle_server.contests.roster.members import members_of
 from oracle_server.contests.roster.tokens import team_with_token
 from oracle_server.web.declarations import ANYBODY, Reply
 from oracle_server.web.fields import RequestModel
-from oracle_server.web.forms import Form, parse_form, rejected, see_other
+from oracle_server.web.forms import Form, parse_form
 from oracle_server.web.pages import page
 from oracle_server.web.rates import charge
+from oracle_server.web.replies import see_other
 from oracle_server.web.routes import Routes
 
 routes = Routes(CONTESTS)
@@ -42,9 +43,7 @@ async def choose_name(
 
 @routes.page("GET /contest/{contest}/name", ANYBODY)
 async def show(request: web.Request, contest: ContestInPath) -> web.Response:
-    error, sent = rejected(request)
-    is_done = "done" in request.query and not error
-    return page(request, "naming.html", contest=contest, error=error, sent=sent, is_done=is_done)
+    return page(request, "naming.html", contest=contest, is_done="done" in request.query)
 
 
 @routes.page("POST /contest/{contest}/name", ANYBODY, refused_on=show)
@@ -66,7 +65,7 @@ async def _rename(request: web.Request, acts: Acts, contest_id: str, wanted: New
         if contest.is_revealed_at(now) or not team.has_alias:
             raise Refusal(409, "name_is_set", "Only the organiser can change this team's name now.")
         if gives_away(wanted.team_name, (await members_of(transaction, [team.id]))[team.id]):
-            message = "team_name should hold no member's name, id or address, since it is public."
-            raise Refusal(400, "invalid_field", message)
+            words = "{field} should hold no member's name, id or address, since it is public."
+            raise invalid("team_name", words)
         await replace_alias(transaction, contest_id, team, wanted.team_name)
     acts.on_change(contest_id)

@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError
 from typing_extensions import TypedDict
 
 from contest.competition.names import name_key
+from oracle_server.base.errors import Fault
 from oracle_server.contests.core.field_types import TeamDetails
 from oracle_server.contests.roster.columns import (
     NAMES,
@@ -28,10 +29,11 @@ from oracle_server.contests.roster.sheet import (
     Sheet,
     Unreadable,
     read_sheet,
+    with_advice,
 )
-from oracle_server.web.bodies import describe_fault
 from oracle_server.web.fields import OneLine
 from oracle_server.web.spreadsheet import unguard
+from oracle_server.web.validation import faults_in
 
 MAX_ROSTER_BYTES = 1024 * 1024
 
@@ -84,8 +86,8 @@ class ClassList:
     """A cell of each column."""
     lines: list[Line] = field(default_factory=list)
     skipped: list[SkippedRow] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    faults: list[tuple[int, str]] = field(default_factory=list)
+    warnings: list[Fault | str] = field(default_factory=list)
+    faults: list[tuple[int, Fault]] = field(default_factory=list)
     """Each with its line, or with 0."""
 
     @property
@@ -97,12 +99,17 @@ class ClassList:
         """It names teams and no people. Their ids and addresses are then the teams' own too."""
         return "team_name" in self.meanings and set(NAMES).isdisjoint(self.meanings)
 
-    def fault_at(self, line: int, words: str) -> None:
-        visible = "".join(filter(str.isprintable, words))  # they may quote a name
-        self.faults.append((line, f"On line {line}, {visible}"))
+    def fault_at(self, line: int, fault: Fault) -> None:
+        self.faults.append((line, on_line(line, fault)))
 
     def skip(self, line: int, reason: str) -> None:
         self.skipped.append(SkippedRow(line=line, reason=reason))
+
+
+def on_line(line: int, fault: Fault) -> Fault:
+    """A fault's field is a column here, called by its meaning."""
+    values = {name: _shown(it) if isinstance(it, str) else it for name, it in fault.values.items()}
+    return Fault(fault.path, "On line {line}, " + fault.words, "", **values, line=line)
 
 
 def read_class_list(
@@ -111,8 +118,8 @@ def read_class_list(
     """`meanings` are those of the first columns. The others, and any that is None, are guessed."""
     try:
         sheet = read_sheet(saved, charset)
-    except Unreadable as fault:
-        return ClassList(faults=[(0, str(fault))])
+    except Unreadable as error:
+        return ClassList(faults=[(0, error.fault)])
     read = ClassList(sheet.encoding, warnings=sheet.warnings)
     _choose_columns(read, sheet, meanings)
     if read.faults:
@@ -120,9 +127,8 @@ def read_class_list(
     _read_rows(read, sheet)
     _drop_repeats(read)
     if not (read.lines or read.faults):
-        read.faults.append(
-            (0, f"The roster has no teams below its header on line {sheet.header.line}.")
-        )
+        words = "The roster has no teams below its header on line {line}."
+        read.faults.append((0, Fault((), words, line=sheet.header.line)))
     ids = [line.member.external_id for line in read.lines if line.member.external_id]
     if sheet.separator is None and _may_have_lost_zeros(ids):
         read.warnings.append(
@@ -147,16 +153,20 @@ def _choose_columns(read: ClassList, sheet: Sheet, chosen: Sequence[Meaning | No
     meanings = read.meanings
     twice = {each for each in meanings if meanings.count(each) > 1 and each not in REPEATABLE}
     for meaning in sorted(twice if any(chosen) else ambiguous_meanings(headers)):
-        read.fault_at(line, f"two columns stand for {meaning}. Rename or ignore one of them.")
+        read.fault_at(
+            line, Fault(meaning, "two columns stand for {field}. Rename or ignore one of them.")
+        )
     if len(chosen) > len(headers):
-        read.fault_at(line, f"the header has {len(headers)} columns, not {len(chosen)}.")
+        words = "the header has {found} columns, not {named}."
+        read.fault_at(line, Fault((), words, found=len(headers), named=len(chosen)))
     if set(meanings).isdisjoint((*OF_A_PERSON, "team_name")) or (any(chosen) and _is_data(headers)):
         read.faults.append((0, _NO_HEADER))
 
 
-_NO_HEADER = (
+_NO_HEADER = with_advice(
     "The roster needs a header with a team_name column, or with one like Name, Student number or "
-    f"Mail. For other headers, say what each column means.{HOW_CURL_SENDS_IT}"
+    "Mail. For other headers, say what each column means.",
+    HOW_CURL_SENDS_IT,
 )
 
 
@@ -173,17 +183,18 @@ def _read_rows(read: ClassList, sheet: Sheet) -> None:
         if all(plain("".join(row.cells[at : at + 1])) == name for at, name in header):
             continue  # the header again, from a second file or page
         if any(row.cells[width:]):
-            read.fault_at(
-                row.line,
-                f"there are more cells than the header on line {sheet.header.line} has. "
-                f"Put a value that contains {sheet.separator or ','!r} in quotation marks.",
+            words = (
+                "there are more cells than the header on line {header} has. Put a value that "
+                "contains {separator} in quotation marks."
             )
+            separator = repr(sheet.separator or ",")
+            read.fault_at(row.line, Fault((), words, header=sheet.header.line, separator=separator))
             continue
         cells = [_cell(row, place, column) for place, column in used]
         fields = {cell.meaning: cell.text for cell in reversed(cells) if cell.text}
         if not is_of_teams and (reason := _why_no_student(fields, cells)):
             read.skip(row.line, reason)
-        elif faults := _faults_in(fields, cells, is_of_teams):
+        elif faults := _faults_of_row(fields, cells, is_of_teams):
             for fault in faults:
                 read.fault_at(row.line, fault)
         else:
@@ -226,19 +237,18 @@ def _first_cell(cells: Sequence[Cell]) -> str:
     return next(cell.text for cell in cells if cell.text)
 
 
-def _faults_in(fields: dict[str, str], cells: Sequence[Cell], is_of_teams: bool) -> list[str]:
+def _faults_of_row(fields: dict[str, str], cells: Sequence[Cell], is_of_teams: bool) -> list[Fault]:
     faults = []
     if is_of_teams and "team_name" not in fields:
-        faults.append("team_name is required.")
+        faults.append(Fault("team_name", "{field} is required."))
     for cell in cells:
         if cell.meaning in _IDS and _is_rounded_number(cell.text):
-            faults.append(
-                f"a spreadsheet has rounded the {cell.meaning}. Format that column as text."
-            )
+            words = "a spreadsheet has rounded the {field}. Format that column as text."
+            faults.append(Fault(cell.meaning, words))
         try:
             _Fields.model_validate({cell.meaning: cell.text})
         except ValidationError as error:
-            faults.append(describe_fault(error.errors()[0]))
+            faults += faults_in(error)
     return faults
 
 
@@ -270,12 +280,14 @@ def _drop_repeats(read: ClassList) -> None:
         elif _content(first) == _content(line):
             read.skip(line.number, f"It repeats line {first.number}.")
         elif member.external_id or not is_of_teams:
-            which = "external_id" if member.external_id else "email"
-            read.fault_at(
-                line.number,
-                f"{which} is already that of {first.member.name or first.team_name or 'somebody'} "
-                f"on line {first.number}, but the lines differ. Give each person one line.",
+            fault = Fault(
+                "external_id" if member.external_id else "email",
+                "{field} is already that of {who} on line {first}, but the lines differ. Give each "
+                "person one line.",
+                who=first.member.name or first.team_name or "somebody",
+                first=first.number,
             )
+            read.fault_at(line.number, fault)
         else:
             kept[line.number] = line
     read.lines = sorted(kept.values())

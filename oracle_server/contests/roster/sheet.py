@@ -9,7 +9,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from oracle_server.base.text import WESTERN, encoding_of
+import chardet
+
+from oracle_server.base.errors import Fault, as_fault
 from oracle_server.contests.roster.columns import OF_A_PERSON, known_meanings
 from oracle_server.contests.roster.workbook import UnreadableWorkbook, read_sheets
 
@@ -40,10 +42,15 @@ CODE_PAGES = {
 }
 """Those that the preview offers. A request may name any other."""
 
-# These end a sentence for a program. The preview leaves them out.
+# These end a sentence for a program.
 HOW_CURL_SENDS_IT = " (With curl, send the file by --data-binary: -d drops the line ends.)"
-HOW_A_REQUEST_NAMES_ONE = " A request names one like Content-Type: text/csv; charset=windows-1250."
+_HOW_TO_NAME_ONE = " A request names one like Content-Type: text/csv; charset=windows-1250."
 
+# No detector can tell one code page from another in a few names, so it is offered only one.
+_DETECTED = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le",
+    "utf-32-be", "cp1252",
+)  # fmt: skip
 # Python has codecs for these too. Some take minutes over a megabyte, or make lone surrogates.
 _NO_CHARSETS = {"idna", "punycode", "raw-unicode-escape", "unicode-escape", "undefined", "utf-7"}
 
@@ -58,7 +65,14 @@ _is_rule = re.compile(r"[-:]{3,}").fullmatch
 
 
 class Unreadable(Exception):
-    """A fault after which nothing more can be read. Its text is a sentence."""
+    """A fault after which nothing more can be read."""
+
+    def __init__(self, fault: Fault | str) -> None:
+        self.fault = as_fault(fault)
+
+
+def with_advice(words: str, for_programs: str, **values: object) -> Fault:
+    return Fault((), words + for_programs, words, **values)
 
 
 class Row(NamedTuple):
@@ -72,7 +86,7 @@ class Sheet(NamedTuple):
     separator: str | None
     """None in a workbook."""
     encoding: str | None
-    warnings: list[str]
+    warnings: list[Fault | str]
 
 
 def read_sheet(saved: bytes, charset: str | None) -> Sheet:
@@ -82,53 +96,60 @@ def read_sheet(saved: bytes, charset: str | None) -> Sheet:
         )
     if saved.startswith(_ZIP):
         return _read_workbook(saved)
+    if b"\0" not in (unpadded := saved.rstrip(_PADDING.encode())):  # else the zeros are UTF-16's
+        saved = unpadded
     text, encoding = _decode(saved, charset)
+    text = text.rstrip(_PADDING)
     beginnings: dict[str, Iterable[Row]] = {}
     for separator in named[1] if (named := _sep_line(text)) else _SEPARATORS:
         with suppress(Unreadable):  # quotes make sense only under the right separator
             beginnings[separator] = list(islice(_rows(text, separator, False), HEADER_WITHIN))
     separator, header = _find_header(beginnings or {",": _rows(text, ",", True)})
-    warnings = []
-    if charset is None and encoding == WESTERN:
-        warnings.append(
+    warnings: list[Fault | str] = []
+    if charset is None and encoding == "cp1252":
+        words = (
             "The file is not Unicode, so it was read as windows-1252 (Western European). If names "
-            f"look wrong, read it again with another encoding.{HOW_A_REQUEST_NAMES_ONE}"
+            "look wrong, read it again with another encoding."
         )
+        warnings.append(with_advice(words, _HOW_TO_NAME_ONE))
     rows = _below(header, _rows(text, separator, True))
     return Sheet(header, rows, separator, _usual_name(encoding), warnings)
 
 
 def _decode(saved: bytes, charset: str | None) -> tuple[str, str]:
-    if b"\0" not in (unpadded := saved.rstrip(_PADDING.encode())):  # else the zeros are UTF-16's
-        saved = unpadded
-    encoding = _codec(charset) if charset else encoding_of(saved)
+    encoding = (
+        _codec(charset)
+        if charset
+        else chardet.detect(
+            saved, include_encodings=_DETECTED, max_bytes=len(saved) + 1, compat_names=False
+        )["encoding"]
+    )
     if encoding is None:
         raise Unreadable("The file is neither text nor a workbook. Save it as CSV or .xlsx.")
     try:
-        text = saved.decode(encoding)
+        return saved.decode(encoding), encoding
     except UnicodeDecodeError as error:
         readable = error.object[: error.start].decode(encoding, "replace")
         line = len(re.findall(r"\r\n?|\n", readable)) + 1
+        words = (
+            "On line {line}, a character cannot be read as {encoding}. Choose another encoding, or "
+            "save the file as CSV UTF-8."
+        )
         raise Unreadable(
-            f"On line {line}, a character cannot be read as {_usual_name(encoding)}. Choose "
-            f"another encoding, or save the file as CSV UTF-8.{HOW_A_REQUEST_NAMES_ONE}"
+            with_advice(words, _HOW_TO_NAME_ONE, line=line, encoding=_usual_name(encoding))
         ) from None
-    if text.isascii() and encoding == WESTERN:
-        encoding = "utf-8"
-    # Joined files have more marks than one.
-    return text.replace("\N{BYTE ORDER MARK}", "").rstrip(_PADDING), encoding
 
 
 def _codec(charset: str) -> str:
     with suppress(LookupError, ValueError):
         if (name := codecs.lookup(charset).name) not in _NO_CHARSETS:
             "a".encode(name)  # refuses the codecs that are not for text
-            return name
+            return "utf-8-sig" if name == "utf-8" else name
     raise Unreadable(f"The encoding {charset[:40]!r} is unknown. Name one like windows-1250.")
 
 
 def _usual_name(codec: str) -> str:
-    offered = {codecs.lookup(name).name: name for name in CODE_PAGES}
+    offered = {codecs.lookup(name).name: name for name in CODE_PAGES} | {"ascii": "utf-8"}
     return offered.get(codec.removesuffix("-sig"), codec)
 
 
@@ -142,8 +163,8 @@ def _read_workbook(saved: bytes) -> Sheet:
         raise Unreadable(f"{error} Save its list as CSV, and send that.") from None
     name, header = _find_header(sheets)
     has_others = sum(map(bool, sheets.values())) > 1
-    warnings = [f"Of the workbook's sheets, only {name[:40]!r} was read."] if has_others else []
-    return Sheet(header, _below(header, sheets[name]), None, None, warnings)
+    warning = f"Of the workbook's sheets, only {name[:40]!r} was read."
+    return Sheet(header, _below(header, sheets[name]), None, None, [warning] if has_others else [])
 
 
 def _find_header(readings: Mapping[str, Iterable[Row]]) -> tuple[str, Row]:
@@ -160,8 +181,8 @@ def _find_header(readings: Mapping[str, Iterable[Row]]) -> tuple[str, Row]:
         raise Unreadable("The roster is empty. It needs a header, and a row for each person.")
     key, header = max(candidates, key=likeness)
     if len(header.cells) > MAX_COLUMNS:
-        fault = f"On line {header.line}, there are more than {MAX_COLUMNS:,} columns."
-        raise Unreadable(fault + HOW_CURL_SENDS_IT)
+        words = "On line {line}, there are more than {most:,} columns."
+        raise Unreadable(with_advice(words, HOW_CURL_SENDS_IT, line=header.line, most=MAX_COLUMNS))
     return key, header
 
 

@@ -15,7 +15,7 @@ from oracle_server.contests.roster.reader import MAX_ROSTER_BYTES, ClassList, re
 from oracle_server.contests.roster.sheet import MAX_COLUMNS
 from oracle_server.web.bodies import read_body, too_large
 from oracle_server.web.fields import RequestModel
-from oracle_server.web.markup import ONCE
+from oracle_server.web.once import ONCE
 from oracle_server.web.uploads import File, read_parts
 
 

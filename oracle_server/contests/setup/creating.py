@@ -12,7 +12,7 @@ from contest.competition.dealing import SECRET_BYTES
 from contest.competition.plan import BoardPlan, FactoryPlan
 from contest.competition.skill import METHOD
 from contest.oracles.evil import seconds_per_game
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.tokens import new_token, token_hash
 from oracle_server.contests.core.contests import COLUMNS, store_contest
 from oracle_server.contests.core.model import Contest
@@ -25,7 +25,6 @@ from oracle_server.factories.store import add_factories
 from oracle_server.web.declarations import Link, Reply, id_in
 from oracle_server.web.keys import DATABASE, SETTINGS
 from oracle_server.web.links import Links
-from oracle_server.web.rates import charge
 from oracle_server.web.replies import PRIVATE, json_reply
 from oracle_server.web.routes import Routes
 from oracle_server.web.warnings import warn
@@ -79,10 +78,9 @@ async def create_for(
 ) -> tuple[Contest, str]:
     """The contest, and its organiser's token."""
     settings = request.app[SETTINGS]
-    charge(request, "contests")  # first, or the creation token could be guessed
-    check_may_create(creation_token, settings)
+    check_may_create(request, creation_token)
     plans = await _with_factories(request, wanted) if wanted.oraclefactories else wanted.plans
-    _check_evil_cost(plans, settings.evil_entry_minutes)
+    _check_evil_cost(plans, settings.evil_entry_minutes, "boards" if wanted.boards else "games")
     token = wanted.organiser_token or new_token()
     async with request.app[DATABASE].transaction() as connection:
         contest = await store_contest(
@@ -107,7 +105,7 @@ async def _with_factories(request: web.Request, wanted: NewContest) -> list[Fact
     ]
 
 
-def _check_evil_cost(plans: Sequence[BoardPlan], limit_minutes: float) -> None:
+def _check_evil_cost(plans: Sequence[BoardPlan], limit_minutes: float, field: str) -> None:
     """Keeps out evil oracles that would think for hours, and says how many games would fit."""
     evil = [plan for plan in plans if plan.oracle_type == "evil" and not plan.is_relayed]
     minutes = sum(p.games * seconds_per_game(p.board, p.max_guesses) for p in evil) / 60
@@ -115,10 +113,10 @@ def _check_evil_cost(plans: Sequence[BoardPlan], limit_minutes: float) -> None:
         return
     fitting = [(int(plan.games * limit_minutes / minutes), plan.board) for plan in evil]
     sizes = " and ".join(f"{games:,} games on {board}" for games, board in fitting if games)
-    raise Refusal(
-        400,
-        "too_much_evil",
-        f"These evil games would keep the oracle busy for about {minutes:,.0f} minutes for each "
-        f"entry, and this server allows {limit_minutes:g}. "
-        + (f"Lower games: {sizes} fit." if sizes else "Choose a smaller base or length."),
+    words = (
+        "These evil games would keep the oracle busy for about {minutes:,.0f} minutes for each "
+        "entry, and this server allows {most:g}. "
     )
+    words += "Lower {@games}: {sizes} fit." if sizes else "Choose a smaller {@base} or {@length}."
+    fault = Fault(field, words, minutes=minutes, most=limit_minutes, sizes=sizes)
+    raise Refusal(400, "too_much_evil", fault)

@@ -1,26 +1,26 @@
 """Creating a contest with a form."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
 from aiohttp import web
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal, invalid
 from oracle_server.contests.core.editing import new_join_code
 from oracle_server.contests.core.schedule import TIMES
 from oracle_server.contests.frame import access
 from oracle_server.contests.frame.console import done
-from oracle_server.contests.frame.edits import as_shown, is_typed, join_code_in
+from oracle_server.contests.frame.edits import as_shown, faults_in_join_code, is_typed
 from oracle_server.contests.setup.creating import create_for
 from oracle_server.contests.setup.new_contest import NewBoard, NewContest
 from oracle_server.contests.setup.presets import PRESETS, with_preset
 from oracle_server.web.declarations import ANYBODY
 from oracle_server.web.fields import SHOWN, as_number
-from oracle_server.web.forms import Form, parse_form, rejected
+from oracle_server.web.forms import Form, parse_form
 from oracle_server.web.keys import SETTINGS
 from oracle_server.web.pages import page
+from oracle_server.web.rejected import Faults, rejected
 from oracle_server.web.routes import Routes
 
 MAX_BOARDS_IN_THE_FORM = 20
@@ -48,8 +48,8 @@ routes = Routes()
 
 @routes.page("GET /newcontest", ANYBODY)
 async def show_form(request: web.Request) -> web.Response:
-    message, sent = rejected(request)
-    return _form_page(request, sent or _preset_fields(request.query.get("preset", "jam")), message)
+    sent = rejected(request).sent
+    return _form_page(request, sent or _preset_fields(request.query.get("preset", "jam")))
 
 
 # Not /newcontest, since `curl -d` labels its JSON as a form.
@@ -63,18 +63,26 @@ async def create_from_form(request: web.Request, form: Form) -> web.Response:
         boards += [{}] * ("add_board" in form)
         return _form_page(request, _with_boards({**form, "has_own_boards": "yes"}, boards))
     creation_token = form.get("creation_token", "").strip() or None
-    contest, token = await create_for(request, _wanted(form), creation_token)
+    try:
+        wanted = _wanted(form)
+    except Refusal as refusal:
+        try:
+            if request.app[SETTINGS].creation_token:
+                access.check_may_create(request, creation_token)
+        except Refusal as other:
+            refusal.faults += other.faults
+        raise
+    contest, token = await create_for(request, wanted, creation_token)
     response = done(request, contest, "create")
     access.sign_in(request, response, contest, token)
     return response
 
 
-def _form_page(request: web.Request, form: Form, message: str = "") -> web.Response:
-    message = re.sub(r"boards\[(\d+)\]\.", lambda board: f"on board {int(board[1]) + 1}, ", message)
+def _form_page(request: web.Request, form: Form) -> web.Response:
     return page(
         request,
         "organiser_new.html",
-        error=message.replace("games_per_orclefactory", "games"),
+        faults=Faults(map(_on_the_form, rejected(request).faults)),
         as_shown=as_shown,
         sent=form,
         board_suffixes=list(map(_suffix, range(len(_boards_in(form))))),
@@ -84,9 +92,21 @@ def _form_page(request: web.Request, form: Form, message: str = "") -> web.Respo
     )
 
 
+def _on_the_form(fault: Fault) -> Fault:
+    match fault.path:
+        case ("boards", int(number), str(name)):
+            fault = Fault(
+                name, "On board {number}, " + fault.words, "", **fault.values, number=number + 1
+            )
+            fault.place = name + _suffix(number)
+        case ("games_per_orclefactory",):
+            fault.place = "games"
+    return fault
+
+
 def _preset_fields(preset: str, **times: str) -> Form:
     if preset not in (names := [*PRESETS, "classic"]):
-        raise Refusal(400, "invalid_field", f"preset should be one of {', '.join(names)}.")
+        raise invalid("preset", "{field} should be one of {names}.", names=", ".join(names))
     fields: dict[str, Any] = _CLASSIC | with_preset({"preset": preset, **times})
     boards = fields.pop("boards", None) or [{n: fields[n] for n in ("base", "length", "games")}]
     form = _with_boards({name: str(value) for name, value in fields.items()}, boards)
@@ -148,9 +168,9 @@ def _wanted(form: Form) -> NewContest:
     fields: dict[str, object] = {name: form[name] for name in _AS_TYPED if name in form}
     fields |= _times_that_follow(form)
     fields["listed"] = "listed" in form
-    join_code = join_code_in(form)
+    faults = list(faults_in_join_code(form))
     if form.get("admission") == "join_code":
-        fields["join_code"] = join_code or new_join_code()
+        fields["join_code"] = form.get("join_code") or new_join_code()
     # What a preset suggested gives way to other choices. What was typed is for the model to refuse.
     if form.get("ranked_entry") != "latest" and not is_typed(form, "entry_interval_seconds"):
         fields.pop("entry_interval_seconds", None)
@@ -158,9 +178,9 @@ def _wanted(form: Form) -> NewContest:
     if needs_private_codes and not is_typed(form, "codes"):
         fields["codes"] = "private"
     boards = [{name: as_number(text) for name, text in each.items()} for each in _boards_in(form)]
-    if factories := form.get("oraclefactories", "").split():
-        if boards[1:]:
-            raise Refusal(400, "invalid_field", "Factories play one board. Remove the others.")
+    if (factories := form.get("oraclefactories", "").split()) and boards[1:]:
+        faults.append(Fault("oraclefactories", "Factories play one board. Remove the others."))
+    elif factories:
         fields["oraclefactories"] = factories
         fields["games_per_orclefactory"] = boards[0].pop("games", None)
     elif form.get("codes") == "all":
@@ -168,7 +188,9 @@ def _wanted(form: Form) -> NewContest:
             if board.get("games") == board.get(SHOWN + "games"):
                 board.pop("games", None)
     fields |= {"boards": boards} if boards[1:] else boards[0]
-    wanted = parse_form(fields, NewContest)
+    return parse_form(fields, NewContest, faults, _faults_in_end)
+
+
+def _faults_in_end(wanted: NewContest) -> Iterator[Fault]:
     if wanted.ends_at and wanted.ends_at <= datetime.now(UTC):
-        raise Refusal(400, "invalid_field", "ends_at has passed already.")
-    return wanted
+        yield Fault("ends_at", "{field} has passed already.")

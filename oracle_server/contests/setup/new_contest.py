@@ -1,6 +1,6 @@
 """The requests that create and change a contest, and the rules that span several fields."""
 
-from functools import cached_property
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -9,9 +9,10 @@ from bots.protocol.contests import Admission
 from contest.competition.entry_terms import Play, RankedEntry
 from contest.competition.plan import BoardPlan, CodeSharing
 from contest.competition.results import Scoring
-from contest.game.board import MAX_GUESSES, Board
+from contest.game.board import MAX_GUESSES
 from contest.oracles.interface import OracleType
-from oracle_server.contests.core.editing import check_interval
+from oracle_server.base.errors import Fault, FieldPath
+from oracle_server.contests.core.editing import faults_in_interval, join_code_apart
 from oracle_server.contests.core.field_types import (
     AS_A_CHANGE,
     MAX_BANDS,
@@ -29,7 +30,7 @@ from oracle_server.contests.core.field_types import (
     Token,
     check_not_blank,
 )
-from oracle_server.contests.core.schedule import check_order_of_times
+from oracle_server.contests.core.schedule import faults_in_order
 from oracle_server.contests.setup.presets import PresetName, with_preset
 from oracle_server.games.wire import Base, Length, MaxGuesses
 from oracle_server.web.fields import (
@@ -48,28 +49,28 @@ class NewBoard(RequestModel):
     """How many each entry plays."""
     max_guesses: MaxGuesses | None = None
 
-    def as_plan(self, codes: CodeSharing, path: str) -> BoardPlan:
-        """`path` leads to this board's fields, for messages."""
-        if self.base is None or self.length is None:
-            raise ValueError(f"{path}{'base' if self.base is None else 'length'} is required")
-        games = self.games
-        if codes == "all":
-            games = self._every_code_once(Board(self.base, self.length), path)
-        if games is None:
-            raise ValueError(f"{path}games is required")
-        oracle_type, max_guesses = self.oracle_type or "fair", self.max_guesses or MAX_GUESSES
-        return BoardPlan(self.base, self.length, oracle_type, games, max_guesses)
-
-    def _every_code_once(self, board: Board, path: str) -> int:
+    def faults_as_a_board(self, codes: CodeSharing, at: FieldPath) -> Iterator[Fault]:
+        needed = ("base", "length") if codes == "all" else ("base", "length", "games")
+        missing = [name for name in needed if getattr(self, name) is None]
+        yield from (Fault((*at, name), "{field} is required.") for name in missing)
+        if codes != "all" or missing:
+            return
+        board, every_code = self.as_plan(codes).board, "for {@codes} {@codes=all}."
         if self.oracle_type not in (None, "fair"):
-            raise ValueError(f'{path}oracle_type should be fair for "codes": "all"')
+            yield Fault((*at, "oracle_type"), "{field} should be fair " + every_code)
         if board.size > MAX_GAMES:
-            raise ValueError(
-                f'codes cannot be "all" on {board}: that is more than {MAX_GAMES:,} games'
-            )
-        if self.games not in (None, board.size):
-            raise ValueError(f'{path}games should be {board.size}, or left out, for "codes": "all"')
-        return board.size
+            words = "{field} cannot be {@codes=all} on {board}: that is more than {most:,} games."
+            yield Fault("codes", words, board=str(board), most=MAX_GAMES)
+        elif self.games not in (None, board.size):
+            words = "{field} should be {size}, or left out, " + every_code
+            yield Fault((*at, "games"), words, size=board.size)
+
+    def as_plan(self, codes: CodeSharing) -> BoardPlan:
+        """For one that lacks nothing."""
+        base, length = self.base or 0, self.length or 0
+        games = base**length if codes == "all" else self.games or 0
+        oracle_type, max_guesses = self.oracle_type or "fair", self.max_guesses or MAX_GUESSES
+        return BoardPlan(base, length, oracle_type, games, max_guesses)
 
 
 class Arrangements(RequestModel):
@@ -130,31 +131,11 @@ class NewContest(NullMeansDefault, Arrangements, NewBoard):
     """With `oraclefactories`, instead of `games`. Either spelling will do."""
     games_per_oraclefactory: Games | None = None
 
-    @cached_property
-    def plans(self) -> tuple[BoardPlan, ...]:
+    @property
+    def plans(self) -> list[BoardPlan]:
         """With `oraclefactories`, one for each of them."""
-        if self.oraclefactories:
-            return (self._plan_for_a_factory(),) * len(self.oraclefactories)
-        if self.games_per_orclefactory or self.games_per_oraclefactory:
-            raise ValueError("oraclefactories is required with games_per_orclefactory")
-        if self.boards is None:
-            return (self.as_plan(self.codes, ""),)
-        for field in NewBoard.model_fields:
-            if getattr(self, field) is not None:
-                raise ValueError(f"{field} belongs in each of the boards, not beside them")
-        return tuple(
-            board.as_plan(self.codes, f"boards[{number}].")
-            for number, board in enumerate(self.boards)
-        )
-
-    def _plan_for_a_factory(self) -> BoardPlan:
-        if self.boards or self.games:
-            raise ValueError("oraclefactories takes games_per_orclefactory, not games or boards")
-        games = self.games_per_orclefactory or self.games_per_oraclefactory
-        if games is None:
-            raise ValueError("games_per_orclefactory is required with oraclefactories")
-        board = NewBoard(**{**dict(self), "games": games})
-        return board.as_plan("private", "")
+        plans = [board.as_plan(self.codes) for board in self._boards().values()]
+        return plans * len(self.oraclefactories or [None])
 
     @property
     def default_title(self) -> str:
@@ -167,42 +148,74 @@ class NewContest(NullMeansDefault, Arrangements, NewBoard):
     def _completed(cls, given: dict[str, object]) -> dict[str, object]:
         return with_preset(given)
 
-    def _check_rules(self) -> None:
-        if self.scoring == "skill" and self.oraclefactories:
-            raise ValueError(
-                'scoring should be "guesses" with oraclefactories: luck can be measured only '
-                "against this server's fair oracles"
-            )
-        if self.play == "hosted" and self.oraclefactories:
-            raise ValueError(
-                'play should be "remote" with oraclefactories: a judge cannot wait for an oracle '
-                "that does not answer"
-            )
-        check_interval(self.entry_interval_seconds, self.ranked_entry)
-        if (self.scoring, self.ranked_entry, self.play) == ("guesses", "first", "remote"):
-            return
-        if self.codes != "private" and "codes" in self.model_fields_set:
-            raise ValueError(
-                'codes should be "private" here, since a bot that knew them could gain by it. '
-                'For other codes, choose scoring "guesses", ranked_entry "first" and play "remote"'
-            )
-        self.codes = "private"
-
     @model_validator(mode="after")
-    def _check_as_a_whole(self) -> Self:
-        self._check_rules()
-        games = sum(plan.games for plan in self.plans)
-        if games > MAX_GAMES:
-            raise ValueError(f"A contest should have at most {MAX_GAMES:,} games, not {games:,}")
-        if self.oraclefactories:
-            if len(set(self.oraclefactories)) < len(self.oraclefactories):
-                raise ValueError("oraclefactories should name each factory once")
-            if self.codes != "private" and "codes" in self.model_fields_set:
-                raise ValueError("codes should be private: foreign oracles cannot share theirs")
+    def _with_what_is_implied(self) -> Self:
+        if "codes" not in self.model_fields_set and (self.oraclefactories or not self._is_classic):
             self.codes = "private"
         if self.join_code and "admission" not in self.model_fields_set:
             self.admission = "join_code"
-        if (self.admission == "join_code") != bool(self.join_code):
-            raise ValueError('join_code and "admission": "join_code" go together')
-        check_order_of_times(self.starts_at, self.freezes_at, self.ends_at)
         return self
+
+    @property
+    def _is_classic(self) -> bool:
+        return (self.scoring, self.ranked_entry, self.play) == ("guesses", "first", "remote")
+
+    def _boards(self) -> Mapping[FieldPath, NewBoard]:
+        if self.oraclefactories:
+            games = self.games_per_orclefactory or self.games_per_oraclefactory
+            return {(): self.model_copy(update={"games": games})}
+        return {("boards", n): board for n, board in enumerate(self.boards or ())} or {(): self}
+
+    def faults(self) -> Iterator[Fault]:
+        if self.oraclefactories:
+            yield from self._faults_with_factories(self.oraclefactories)
+        elif self.codes != "private" and not self._is_classic:
+            yield Fault(
+                "codes",
+                "{field} should be {@codes=private} here, since a bot that knew them could gain by "
+                "it. For other codes, choose {@scoring} {@scoring=guesses}, {@ranked_entry} "
+                "{@ranked_entry=first} and {@play} {@play=remote}.",
+            )
+        yield from faults_in_interval(self.entry_interval_seconds, self.ranked_entry)
+        yield from (in_boards := list(self._faults_in_boards()))
+        if not in_boards and (games := sum(plan.games for plan in self.plans)) > MAX_GAMES:
+            words = "A contest should have at most {most:,} games, not {games:,}."
+            yield Fault("boards" if self.boards else "games", words, most=MAX_GAMES, games=games)
+        if (self.admission == "join_code") != bool(self.join_code):
+            yield join_code_apart()
+        yield from faults_in_order(dict(self))
+
+    def _faults_in_boards(self) -> Iterator[Fault]:
+        for_each = self.games_per_orclefactory or self.games_per_oraclefactory
+        if self.oraclefactories and (self.boards or self.games):
+            yield Fault(
+                "oraclefactories", "{field} takes games_per_orclefactory, not games or boards."
+            )
+        elif self.oraclefactories and not for_each:
+            yield Fault("games_per_orclefactory", "{field} is required with {@oraclefactories}.")
+        elif for_each and not self.oraclefactories:
+            yield Fault("oraclefactories", "{field} is required with {@games_per_orclefactory}.")
+        else:
+            for name in NewBoard.model_fields if self.boards else ():
+                if getattr(self, name) is not None:
+                    yield Fault(name, "{field} belongs in each of the boards, not beside them.")
+            for at, board in self._boards().items():
+                yield from board.faults_as_a_board(self.codes, at)
+
+    def _faults_with_factories(self, uris: list[str]) -> Iterator[Fault]:
+        if self.scoring == "skill":
+            yield Fault(
+                "scoring",
+                "{field} should be {@scoring=guesses} with {@oraclefactories}: luck can be "
+                "measured only against this server's fair oracles.",
+            )
+        if self.play == "hosted":
+            yield Fault(
+                "play",
+                "{field} should be {@play=remote} with {@oraclefactories}: a judge cannot wait for "
+                "an oracle that does not answer.",
+            )
+        if self.codes != "private":
+            yield Fault("codes", "{field} should be private: foreign oracles cannot share theirs.")
+        if len(set(uris)) < len(uris):
+            yield Fault("oraclefactories", "{field} should name each factory once.")

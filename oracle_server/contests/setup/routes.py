@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from oracle_server.contests.core import announcements, editing, schedule
-from oracle_server.contests.core.acts import Act, Acts, LoggedAct, read_log
+from oracle_server.contests.core.acts import Act, Acts, LoggedAct, read_details, read_log
 from oracle_server.contests.core.announcements import Announcement
 from oracle_server.contests.core.field_types import check_not_blank
 from oracle_server.contests.core.model import Organiser
@@ -201,7 +201,7 @@ async def show_log_page(
     request: web.Request, caller: Organiser, database: Database
 ) -> web.Response:
     return console_page(
-        request, "log", caller.contest, acts=await read_log(database, caller.contest.id)
+        request, "log", caller.contest, acts=await read_details(database, caller.contest.id)
     )
 
 

@@ -2,12 +2,12 @@
 
 from aiohttp import web
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.contests.core.acts import Act, Acts
 from oracle_server.contests.core.entries import entries_of_teams, regrant, void_entry
 from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.core.removing import WAIT_SECONDS, delete_removed_teams, remove_team
-from oracle_server.contests.core.teams import read_teams
+from oracle_server.contests.core.teams import faults_in_extension, read_teams
 from oracle_server.contests.frame.console import console_page, done, id_in_form, unknown_act
 from oracle_server.contests.frame.edits import edits_in
 from oracle_server.contests.frame.paths import TeamId
@@ -87,18 +87,20 @@ async def _carry_out(act: Act, team_id: int, form: dict[str, str]) -> list[Ticke
     match form.get("act"):
         case "save":
             edits = edits_in(form, await editable_fields(act, team_id))
-            await change_team(act, team_id, parse_form(edits, TeamChange))
+            change = parse_form(
+                edits, TeamChange, (), lambda it: faults_in_extension(act.contest, it.ends_at)
+            )
+            await change_team(act, team_id, change)
         case "void":
             await void_entry(act, id_in_form(form, "entry"))
         case "regrant":
             await _check_no_newer_entry(act, team_id, form)
             if not await regrant(act, team_id, parse_form(form, Grant).ends_at):
-                raise Refusal(
-                    409,
-                    "no_time_left",
+                words = (
                     "Nothing was granted: the team's time is over, so it could not make a new "
-                    "entry. Give it more time with the grant.",
+                    "entry. Give it more time with the grant."
                 )
+                raise Refusal(409, "no_time_left", Fault("ends_at", words))
         case "remove":
             await remove_team(act, team_id)
         case "token":

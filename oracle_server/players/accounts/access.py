@@ -17,11 +17,11 @@ from oracle_server.players.accounts.players import Player
 from oracle_server.web.clients import bearer_token
 from oracle_server.web.cookies import set_secret_cookie
 from oracle_server.web.declarations import Access, Credential
-from oracle_server.web.forms import check_same_origin, rejected, see_other
+from oracle_server.web.forms import check_same_origin
 from oracle_server.web.keys import DATABASE, SETTINGS
 from oracle_server.web.links import links_for
 from oracle_server.web.pages import page
-from oracle_server.web.replies import wants_page
+from oracle_server.web.replies import see_other, wants_page
 
 SESSION_COOKIE = "player_session"
 HOME = "/lobby"
@@ -122,5 +122,4 @@ def player_page(
     request: web.Request, template: str, me: Player | None, /, **context: object
 ) -> web.Response:
     """For templates that extend player_base.html."""
-    problem, typed = rejected(request)
-    return page(request, template, status=200, me=me, problem=problem, typed=typed, **context)
+    return page(request, template, status=200, me=me, **context)

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from bots.protocol.duels import TokenReply
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.database.pool import Database
 from oracle_server.players.accounts import credentials
 from oracle_server.players.accounts.access import (
@@ -19,10 +19,10 @@ from oracle_server.players.accounts.players import Player, read_password_hash
 from oracle_server.players.accounts.sign_in_routes import ACCOUNTS, NEW_TOKEN, WHILE_HASHING
 from oracle_server.players.accounts.wire import AccountReply, NewToken, PasswordChange
 from oracle_server.web.declarations import Link, Reply
-from oracle_server.web.forms import read_input, reply_or_see
+from oracle_server.web.forms import read_input
 from oracle_server.web.keys import DATABASE
 from oracle_server.web.links import Links
-from oracle_server.web.replies import private_reply, wants_page
+from oracle_server.web.replies import private_reply, reply_or_see, wants_page
 from oracle_server.web.routes import Routes
 
 routes = Routes(ACCOUNTS, read_body=read_input)
@@ -106,7 +106,7 @@ async def change_password(
         await check_password(request, caller.name, body.password)
     except Refusal as refusal:
         if refusal.error == "wrong_password":
-            refusal.on_a_page = "password is wrong."
+            refusal.faults = [Fault("password", "{field} is wrong.")]
         raise
     password_hash = await passwords.hash(body.new_password)
     # This browser keeps its session, and so its notices and its place, under a new secret.

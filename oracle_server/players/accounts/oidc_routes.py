@@ -15,9 +15,9 @@ from oracle_server.players.accounts.sign_in_routes import registration_throttles
 from oracle_server.players.accounts.wire import ChosenName
 from oracle_server.web.cookies import set_secret_cookie
 from oracle_server.web.declarations import ANYBODY
-from oracle_server.web.forms import check_same_origin, read_input, see_other
+from oracle_server.web.forms import check_same_origin, read_input
 from oracle_server.web.links import links_for
-from oracle_server.web.replies import PRIVATE
+from oracle_server.web.replies import PRIVATE, see_other
 from oracle_server.web.routes import Routes
 
 PROVIDER = web.AppKey("provider", Provider)

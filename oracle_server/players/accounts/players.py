@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from contest.competition.names import name_key
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.database.pool import Connection, Queryable
 from oracle_server.players.accounts.look_alikes import look_keys
 
@@ -75,7 +75,9 @@ async def create_player(
         _CREATE, name, name_key(name), look_keys(name), password_hash, issuer, subject, is_house
     )
     if player_id is None:
-        raise Refusal(409, "name_taken", "That name, or one that looks like it, is taken.")
+        raise Refusal(
+            409, "name_taken", Fault("name", "That name, or one that looks like it, is taken.")
+        )
     return Player(player_id, name, is_house)
 
 

@@ -22,10 +22,10 @@ from oracle_server.players.accounts.players import Player, create_player
 from oracle_server.players.accounts.wire import Registration, SignIn
 from oracle_server.web.clients import bearer_token, client_network
 from oracle_server.web.declarations import ANYBODY, Link, Parameter, Reply, Topic
-from oracle_server.web.forms import read_input, reply_or_see
+from oracle_server.web.forms import read_input
 from oracle_server.web.keys import DATABASE, SETTINGS
 from oracle_server.web.links import Links, links_for
-from oracle_server.web.replies import private_reply, wants_page
+from oracle_server.web.replies import private_reply, reply_or_see, wants_page
 from oracle_server.web.routes import Routes
 
 ACCOUNTS = Topic(

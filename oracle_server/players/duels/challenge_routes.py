@@ -19,8 +19,9 @@ from oracle_server.players.duels.requests import NewChallenge
 from oracle_server.players.duels.wire import challenge_reply
 from oracle_server.settings import Settings
 from oracle_server.web.declarations import Link, Reply, id_in
-from oracle_server.web.forms import form_field, read_input, reply_or_see
+from oracle_server.web.forms import form_field, read_input
 from oracle_server.web.links import Links
+from oracle_server.web.replies import reply_or_see
 from oracle_server.web.routes import Routes
 
 _ANSWERS = Link("acceptChallenge declineChallenge", {"challenge": id_in("received/0/self")})

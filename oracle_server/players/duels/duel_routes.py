@@ -17,10 +17,17 @@ from oracle_server.players.duels.replies import duel_reply
 from oracle_server.players.duels.requests import DuelsQuery, NewCode, NewGuess
 from oracle_server.players.duels.rulings import up_to_date
 from oracle_server.web.declarations import FromRequest, Link, Parameter, Reply, Topic
-from oracle_server.web.forms import form_field, read_input, reply_or_see, see_other
+from oracle_server.web.forms import form_field, read_input
 from oracle_server.web.keys import DATABASE
 from oracle_server.web.links import Links, links_for
-from oracle_server.web.replies import PRIVATE, json_reply, private_reply, wants_page
+from oracle_server.web.replies import (
+    PRIVATE,
+    json_reply,
+    private_reply,
+    reply_or_see,
+    see_other,
+    wants_page,
+)
 from oracle_server.web.routes import Routes
 from oracle_server.web.streams import Streams
 

@@ -45,7 +45,7 @@ class DuelWatch:
         progress = (duel.rounds, attempts, await _rematches(database, duel, viewer))
         if progress != self._progress:
             context = await duel_context(database, duel, viewer, self._links)
-            table = render("duel_table.html", self._links, me=viewer, typed={}, **context)
+            table = render("duel_table.html", self._links, me=viewer, **context)
             self._progress, self._event = progress, event("update", table)
         return self._event
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from bots.protocol.duels import GuessReply
 from contest.game.board import MAX_GUESSES, Code, InvalidCode
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Refusal, invalid
 from oracle_server.database.pool import Database, DatabaseAway
 from oracle_server.games.engine import Engine
 from oracle_server.games.model import Guess
@@ -78,7 +78,7 @@ def _code_in(text: str, duel: Duel, is_typed: bool) -> Code:
     try:
         return pool.code_of(pool.tidied(text) if is_typed else text, length)
     except InvalidCode as fault:
-        raise Refusal(400, "invalid_field", f"text {fault}.") from None
+        raise invalid("text", "{field} {reason}.", reason=str(fault)) from None
 
 
 def _not_your_turn(duel: Duel, player: Player) -> Refusal:

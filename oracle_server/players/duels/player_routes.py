@@ -4,7 +4,7 @@ from aiohttp import web
 
 from contest.competition.names import name_key
 from contest.game.board import Board
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Refusal, invalid
 from oracle_server.database.pool import Database
 from oracle_server.players.accounts.access import player_page, visitor
 from oracle_server.players.accounts.players import Player, find_player, players_named_like
@@ -128,7 +128,7 @@ async def named_player(request: web.Request, name: str) -> Player:
 
 async def named_opponent(request: web.Request, me: Player, name: str) -> Player:
     if (opponent := await named_player(request, name)) == me:
-        raise Refusal(400, "invalid_field", "opponent should be somebody other than you.")
+        raise invalid("opponent", "{field} should be somebody other than you.")
     return opponent
 
 

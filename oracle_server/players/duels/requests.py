@@ -7,7 +7,7 @@ from pydantic import Field
 from contest.duels.terms import MAX_ROUND_SECONDS, MIN_ROUND_SECONDS, Terms
 from contest.game.board import MAX_BASE, MAX_GUESSES
 from contest.game.pool import Pool
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import invalid
 from oracle_server.base.tokens import ID_PATTERN
 from oracle_server.games.wire import MAX_TEXT_LENGTH, PoolText, TextLength
 from oracle_server.players.accounts.wire import MAX_NAME_LENGTH, Name
@@ -33,13 +33,13 @@ class NewWish(RequestModel):
     def completed_from(self, saved: Wish | None) -> Wish:
         fields = saved._asdict() if saved else {}
         fields |= self.model_dump(include=set(Wish._fields), exclude_unset=True)
-        for name in ("pool", "length", "round_seconds"):
+        for name in Terms._fields:
             if fields.get(name) is None:
-                raise Refusal(400, "invalid_field", f"{name} is required.")
+                raise invalid(name, "{field} is required.")
         wish = Wish(**fields)
         lowest, highest = wish.min_rating, wish.max_rating
         if lowest is not None and highest is not None and lowest > highest:
-            raise Refusal(400, "invalid_field", "min_rating should not be above max_rating.")
+            raise invalid("min_rating", "{field} should not be above {@max_rating}.")
         return wish
 
 

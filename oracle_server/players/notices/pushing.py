@@ -12,7 +12,7 @@ from oracle_server.base.address_guard import (
     is_safe_for_secrets,
     parse_address,
 )
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal, invalid
 from oracle_server.base.guarded_session import guarded_session
 from oracle_server.outbox.courier import Courier, Message
 from oracle_server.outbox.push import SubscriptionGone, push
@@ -28,7 +28,7 @@ AT_ONCE = 32
 def check_endpoint(endpoint: str, permits: Sequence[Permit]) -> None:
     """Without a look-up: where a name leads is judged each time that it is connected to."""
     if not is_safe_for_secrets(endpoint) or "@" in (url := URL(endpoint)).raw_authority:
-        raise Refusal(400, "invalid_field", "endpoint should be an https address without a user.")
+        raise invalid("endpoint", "{field} should be an https address without a user.")
     host, port = url.raw_host or "", url.port or 0
     on_its_port = [permit for permit in permits if permit.port in (None, port)]
     if not (
@@ -36,10 +36,14 @@ def check_endpoint(endpoint: str, permits: Sequence[Permit]) -> None:
         if parse_address(host)
         else could_be_permitted(on_its_port, host)
     ):
-        fault = f"This server may not send to the push service at {host}, port {port}."
-        remedy = "Its operator can allow that in ORACLE_PUSH_ALLOW."
-        on_a_page = f"{fault} {remedy} Until then, untick “Also while no page is open”."
-        raise Refusal(400, "push_not_allowed", f"{fault} {remedy}", on_a_page=on_a_page)
+        words = (
+            "This server may not send to the push service at {host}, port {port}. Its operator can "
+            "allow that in ORACLE_PUSH_ALLOW."
+        )
+        on_a_page = words + " Until then, untick {@push}."
+        raise Refusal(
+            400, "push_not_allowed", Fault("endpoint", words, on_a_page, host=host, port=port)
+        )
 
 
 async def pushing(app: web.Application) -> AsyncIterator[None]:

@@ -17,10 +17,10 @@ from oracle_server.players.notices.pushing import PUSH_IDENTITY, check_endpoint
 from oracle_server.players.notices.subscriptions import Channel, Subscriptions
 from oracle_server.settings import Settings
 from oracle_server.web.declarations import FromRequest, Parameter, Reply, Topic
-from oracle_server.web.forms import form_field, read_input, reply_or_see
+from oracle_server.web.forms import form_field, read_input
 from oracle_server.web.keys import DATABASE, SETTINGS
 from oracle_server.web.links import Links
-from oracle_server.web.replies import wants_page
+from oracle_server.web.replies import reply_or_see, wants_page
 from oracle_server.web.routes import Routes
 
 CODES_PER_PLAYER_AND_DAY = 10

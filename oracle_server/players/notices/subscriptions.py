@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal, NamedTuple, TypeAlias
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.tokens import token_hash
 from oracle_server.database.pool import Database, Queryable
 from oracle_server.outbox.messages import Message, queue_for, queue_for_player
@@ -132,7 +132,7 @@ class Subscriptions:
             )
             raise Refusal(409, "no_code", message)
         if not is_right:
-            raise Refusal(400, "wrong_code", "code is not the one that was sent.")
+            raise Refusal(400, "wrong_code", Fault("code", "{field} is not the one that was sent."))
 
     async def cancel(self, channel: Channel) -> None:
         await self._database.execute(_DELETE, *self._viewer, channel)

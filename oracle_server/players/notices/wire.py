@@ -6,7 +6,7 @@ from typing import Annotated, get_args
 from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import invalid
 from oracle_server.outbox.push import browser_key
 from oracle_server.players.notices.subscriptions import Channel, Occasion, PushTarget, Subscription
 from oracle_server.web.fields import NullMeansDefault, OneLine, RequestModel
@@ -46,7 +46,7 @@ class NewSubscription(NullMeansDefault):
         if self.endpoint and self.p256dh and self.auth:
             return PushTarget(self.endpoint, _decoded(self.p256dh), _decoded(self.auth))
         if self.endpoint or self.p256dh or self.auth:
-            raise Refusal(400, "invalid_field", "endpoint, p256dh and auth should come together.")
+            raise invalid("endpoint", "{field}, {@p256dh} and {@auth} should come together.")
         return None
 
 

@@ -64,6 +64,24 @@ def test_a_java_bot_is_named_after_its_class(text, main):
     assert LANGUAGES["java"].main_in(text) == Main(*main)
 
 
+async def test_a_source_means_what_it_does_on_the_teams_machine(api, sandbox):
+    program("javac"), program("g++")
+    java, cpp = ((FOLDER / name).read_text() for name in ("Bot.java", "bot.cpp"))
+    western = "# coding: cp1252\n" + consistent_bot("assert 'é€' == '\\xe9\\u20ac'")
+    sources = [
+        ("bot.py", western.encode("cp1252")),
+        ("bot.py", STARTER.encode("utf-8-sig")),
+        ("bot.cpp", f"// 推測する。\n{cpp}".encode("shift_jis")),
+        ("Bot.java", f"// Příliš žluťoučký kůň\n{java}".encode("cp1250")),
+        ("Bot.java", java.encode("utf-8-sig")),
+    ]
+    cup = await host(api, **SMALL)
+    bots = [await cup.hand_in(f"Team {n}", saved, name) for n, (name, saved) in enumerate(sources)]
+    await cup.judge_all(sandbox, ("python", "cpp", "java"))
+    assert [(await cup.read(bot))["solved"] for bot in bots] == [3] * len(sources)
+    assert "caf\ufffd" not in await api.page((await cup.hand_in("Ants", b"# caf\xe9"))["self"])
+
+
 async def test_a_bot_that_does_not_build_or_fails_its_rehearsal_spends_nothing(api, sandbox, limit):
     cup = await host(api, **SMALL)
     await cup.hand_in()

@@ -74,8 +74,8 @@ def test_a_misspelt_variable_is_pointed_out_but_another_programs_is_not(settings
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
-def test_the_admin_token_may_be_saved_by_any_editor(tmp_path, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_the_admin_token_may_have_a_byte_order_mark_and_blank_lines(tmp_path, encoding):
     (file := tmp_path / "admin-token").write_text(f" {TOKEN}\r\n\r\n", encoding)
 
     assert read_admin_token(file) == TOKEN
@@ -89,4 +89,11 @@ def test_an_admin_token_that_nobody_could_send_is_refused(tmp_path, text, cause)
     (file := tmp_path / "admin-token").write_text(text, "cp1252")
 
     with pytest.raises(OperatorError, match=cause):
+        read_admin_token(file)
+
+
+def test_an_admin_token_in_utf_16_is_refused_with_the_remedy(tmp_path):
+    (file := tmp_path / "admin-token").write_text(TOKEN, "utf-16")
+
+    with pytest.raises(OperatorError, match="saved as UTF-8"):
         read_admin_token(file)

@@ -25,13 +25,13 @@ async def assert_each_is_refused(api, uri, cases):
     before = await everything_stored(api)
     for body, cause in cases:
         refusal = await api.post(uri, body, expect=400)
-        assert set(refusal) == {"status", "error", "message"}
+        assert set(refusal) - {"faults"} == {"status", "error", "message"}
         assert cause in refusal["message"], body
     assert await everything_stored(api) == before
 
 
 async def test_a_body_that_is_no_json_object_is_refused_by_every_route(api):
-    bodies = [b"", b"{", b"[]", b"null", b"\xff\xfe\xfd", b"[" * 30_000, b'{"a": "\\ud800"}']
+    bodies = [b"", b"{", b"[]", b"null", b"\xff\xfe\xfd", b"[" * 30_000]
     bodies += [b'{"a": "\xff"}', b"base=6&length=4", b"\0\0\0", b'{"a":' * 5_000]
     routes = await post_routes(api)
     before = await everything_stored(api)
@@ -53,6 +53,29 @@ async def test_a_bad_oracle_names_its_field(api):
         ({**BOARD, "max_guesses": 0}, "max_guesses"),
     ]
     await assert_each_is_refused(api, "/neworacle", cases)
+
+
+async def test_a_refusal_gives_each_field_at_fault_with_its_values(api):
+    boards = [CONTEST, {**BOARD, "games": 0}]
+    refusal = await api.post("/newcontest", {"boards": boards, "title": "x" * 121}, expect=400)
+    assert [(fault["field"], fault["values"]) for fault in refusal["faults"]] == [
+        ("boards[1].games", {"least": 1, "most": 10_000}),
+        ("title", {"max_length": 120}),
+    ]
+    assert refusal["message"] == " ".join(fault["message"] for fault in refusal["faults"])
+
+
+async def test_half_of_a_surrogate_pair_is_the_fault_of_its_field(api):
+    half, entry = "a" * 16 + "\ud800", (await api.new_contest())["entry"]
+    for uri, body, names in [
+        ("/newcontest", CONTEST, "title description join_code organiser_token preset ends_at"),
+        (entry, ENTRY, "team_name software_version team_token entry_key join_code"),
+        ("/players", {"name": "Ants", "password": "correct horse"}, "name password label"),
+    ]:
+        for name in names.split():
+            refusal = await api.post(uri, {**body, name: half, half: half}, expect=400)
+            assert [fault["field"] for fault in refusal["faults"]] == [name]
+    assert (await api.batch((half, [0] * 4)))[0]["error"] == "unknown_oracle"
 
 
 async def test_a_bad_guess_names_its_fault(api):

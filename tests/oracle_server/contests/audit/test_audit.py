@@ -133,9 +133,17 @@ def test_whatever_is_dropped_is_missed(record, tamper, message):
 
 def test_a_record_is_sound_however_it_was_saved(record):
     text = json.dumps(record, indent=2, sort_keys=True, ensure_ascii=False).replace("\n", "\r\n")
-    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"):
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"):
         assert verify_file(io.BytesIO(text.encode(encoding)))["title"] == "Café cup"
-    assert verify(json.loads(text, parse_int=float))["totals"] == record["totals"]
+    with pytest.raises(Fault, match="not text in UTF-8"):
+        verify_file(io.BytesIO(text.encode("cp1252")))
+
+
+@pytest.mark.parametrize("spaces", range(3))
+def test_a_character_may_lie_across_two_blocks_of_the_file(record, spaces):
+    title = "蟻" * 30_000
+    text = " " * spaces + json.dumps(record | {"title": title}, ensure_ascii=False)
+    assert verify_file(io.BytesIO(text.encode()))["title"] == title
 
 
 def test_the_manuals_own_checker_deals_the_records_codes(record):

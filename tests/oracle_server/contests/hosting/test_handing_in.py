@@ -36,8 +36,6 @@ REFUSED = [
     ("bot.rs", "fn main() {}", "should end in .py, .mjs, .java, .cpp or .zip"),
     ("bot", STARTER, "should end in"),
     ("bot.py", " \n", "is empty"),
-    ("bot.cpp", b"\x7fELF\2\1\1" + bytes(200), "bot.cpp is not text"),
-    ("bot.py", zipped(MAIN), "bot.py is not text"),
     ("bot.zip", STARTER, "zip is broken"),
     ("bot.zip", zipped(MAIN)[:-30], "zip is broken"),
     ("bot.zip", understating_its_size(zipped({"bot.py": " " * 2**26})), "zip is broken"),
@@ -80,9 +78,6 @@ async def test_a_bad_source_is_refused_with_its_cause_and_changes_nothing(api):
     ("name", "saved"),
     [
         ("My Bot (2).PY", "# Zoë\npass".encode()),
-        ("bot.py", "# Zoë\npass".encode("utf-8-sig")),
-        ("bot.py", "# Zoë\npass".encode("utf-16")),
-        ("bot.py", "# Zoë\npass".encode("cp1252")),
         ("a.ZIP", zipped({"lab/bot/": "", "lab/bot/bot.py": "# Zoë\npass", "__MACOSX/._bot": "x"})),
         ("a.zip", zipped({"lab\\bot.py": "# Zoë\npass", "lab\\.DS_Store": "x"})),
     ],

@@ -75,7 +75,7 @@ def test_a_damaged_roster_gives_teams_that_can_be_stored_or_a_short_sentence(fuz
         if message := refusal_of(body):
             assert message.isprintable()
             assert message.endswith(" Nothing was imported.")
-            assert all(len(fault) < 300 for fault in faults_of(read_class_list(body)))
+            assert all(len(str(fault)) < 300 for fault in faults_of(read_class_list(body)))
         else:
             cells = [cell for team in teams_in(body) for cell in team.values() if cell]
             assert b"\0" not in "".join(cells).encode()

@@ -180,7 +180,7 @@ def test_a_canvas_list_holds_people_even_if_its_first_column_was_renamed():
 
 def test_columns_mean_what_the_organiser_says_in_any_language():
     polish = "Imię;Nazwisko;Nr albumu;Uwagi\nZoë;Alpha;00417;x"
-    assert "say what each column means" in read(polish).faults[0][1]
+    assert "say what each column means" in str(read(polish).faults[0][1])
     chosen = read(polish, None, ["first_name", "last_name", "external_id"])
     assert people_in(chosen) == [("Zoë Alpha", "00417", None, None)]
     assert people_in(read("name,email\nAnts,a@b", None, ["team_name"])) == [
@@ -189,12 +189,12 @@ def test_columns_mean_what_the_organiser_says_in_any_language():
 
 
 def test_a_list_without_a_header_does_not_lose_its_first_person():
-    assert "needs a header" in read("A,a@b\nB,b@b", None, ["name", "email"]).faults[0][1]
+    assert "needs a header" in str(read("A,a@b\nB,b@b", None, ["name", "email"]).faults[0][1])
 
 
 @pytest.mark.parametrize("charset", ["klingon", "rot13", "punycode", "utf-7", "a\0"])
 def test_a_charset_that_is_none_is_refused(charset):
-    assert "is unknown" in read(CLEAN, charset).faults[0][1]
+    assert "is unknown" in str(read(CLEAN, charset).faults[0][1])
 
 
 def test_a_name_over_two_lines_and_an_id_that_became_a_fraction_read_as_meant():

@@ -8,3 +8,5 @@ FROM members
 WHERE team_id = teams.id
   AND (members.external_id, members.email) IS NOT DISTINCT FROM (teams.external_id, teams.email)
   AND NOT EXISTS (SELECT FROM members AS other WHERE other.team_id = teams.id AND other.id <> members.id);
+
+ALTER TABLE acts ADD COLUMN parts jsonb;
