@@ -24,7 +24,6 @@ from oracle_server.players import feature as players
 from oracle_server.settings import Settings
 from oracle_server.solitaire import feature as solitaire
 from oracle_server.web import assets, service
-from oracle_server.web.canned import MAY_CAN
 from oracle_server.web.feature import Feature
 from oracle_server.web.keys import DATABASE, SETTINGS
 from oracle_server.web.openapi import reference
@@ -54,7 +53,6 @@ def create_app(settings: Settings) -> web.Application:
     app = web.Application(client_max_size=MAX_UPLOAD_BYTES)
     app[SETTINGS] = settings
     app[reference.ROUTES] = ROUTES
-    app[MAY_CAN] = False
     app[BUCKETS] = new_buckets()
     app[STREAMS] = Streams(settings.max_streams)
     app.cleanup_ctx.extend([_database, _engine, _chores])

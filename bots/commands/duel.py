@@ -11,14 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from platformdirs import user_state_path
 
-from bots.commands.options import (
-    USUAL,
-    AsJson,
-    GuessSeconds,
-    Seed,
-    StartSeconds,
-    StrategyName,
-)
+from bots.commands.options import USUAL, AsJson, GuessSeconds, Seed, StartSeconds, StrategyName
 from bots.commands.terminal import out, printable, remark
 from bots.strategies.bot import Bot
 from bots.strategies.program.process import ProgramLimits
@@ -68,8 +61,8 @@ def duel(
 ) -> None:
     """Keep a bot playing duels in a server's lobby. It resumes any that it left unfinished."""
     from bots.duelling.breaker import Breaker  # only this command pays for importing the client
+    from bots.duelling.client import server_url, sign_on, token_for
     from bots.duelling.ladder import Ladder
-    from bots.duelling.signing_on import server_url, sign_on, token_for
 
     if not (name or token):
         raise typer.BadParameter("give a name, or a --token", param_hint="--name")

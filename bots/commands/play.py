@@ -13,8 +13,7 @@ from bots.commands.options import (
     StartSeconds,
     StrategyName,
 )
-from bots.commands.pegs import pegs, size_of
-from bots.commands.scoresheet import Scoresheet
+from bots.commands.scoresheet import Scoresheet, pegs, size_of
 from bots.commands.terminal import counted, out, remark
 from bots.strategies.bot import Bot
 from bots.strategies.interface import Strategy

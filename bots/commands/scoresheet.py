@@ -1,15 +1,55 @@
-"""Prints a game turn by turn, with how many codes each verdict leaves."""
+"""Draws a game turn by turn. A peg always shows its digit, so colour is never the only cue."""
 
+from collections.abc import Sequence
+from colorsys import hls_to_rgb
+
+from rich.color import Color
+from rich.style import Style
 from rich.text import Text
 
-from bots.commands.pegs import in_words, key_pegs, pegs
 from bots.commands.terminal import counted, out
-from contest import Board, Turn, all_codes, consistent
+from contest import Board, Turn, Verdict, all_codes, consistent
 from contest.game.codes import MAX_LISTED
 from contest.game.evidence import Evidence
 
+_GOLDEN_TURN = 0.381966  # keeps each next hue far from all earlier ones
+_CLASSIC_HUES = (0.0, 0.6, 0.33, 0.15, 0.78, 0.5, 0.08, 0.9)
+_MAX_WIDE_PEGS = 6  # a turn then fits 80 columns
+_MAX_KEY_PEGS = 10
 _SEARCH_STEPS = 2**20
 _SEARCH_LIMIT = 2**16
+
+
+def pegs(digits: Sequence[int], board: Board) -> Text:
+    width = len(str(board.base - 1))
+    padding = " " if board.length <= _MAX_WIDE_PEGS else ""
+    return Text(" ").join(
+        Text(f"{padding}{digit:>{width}}{padding}", _style(digit)) for digit in digits
+    )
+
+
+def _style(digit: int) -> Style:
+    hue = _CLASSIC_HUES[digit] if digit < len(_CLASSIC_HUES) else digit * _GOLDEN_TURN % 1
+    lightness = 0.65 if digit < len(_CLASSIC_HUES) else 0.82
+    red, green, blue = (255 * part for part in hls_to_rgb(hue, lightness, 0.9))
+    return Style(color="#000000", bgcolor=Color.from_rgb(red, green, blue))
+
+
+def key_pegs(verdict: Verdict, board: Board) -> Text:
+    """A verdict as in the board game, or nothing where the pegs would be too many to count."""
+    if board.length > _MAX_KEY_PEGS:
+        return Text()
+    full, partial, empty = "Xo." if out.options.ascii_only else "●○·"
+    keys = full * verdict.full + partial * verdict.partial
+    return Text(keys.ljust(board.length, empty) + "  ", "bold")
+
+
+def in_words(verdict: Verdict) -> str:
+    return f"{verdict.full} full, {verdict.partial} partial"
+
+
+def size_of(board: Board) -> str:
+    return f"{board.size:,}" if board.size < 10**12 else f"{board.base}^{board.length}"
 
 
 class Scoresheet:

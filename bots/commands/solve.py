@@ -18,8 +18,7 @@ from bots.commands.options import (
     StrategyName,
     code_option,
 )
-from bots.commands.pegs import in_words, pegs, size_of
-from bots.commands.scoresheet import Scoresheet
+from bots.commands.scoresheet import Scoresheet, in_words, pegs, size_of
 from bots.commands.terminal import counted, out, printable, remark
 from bots.strategies.bot import Bot
 from bots.strategies.catalogue import resolve

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import secrets
 import tempfile
 from collections.abc import Iterator
@@ -9,6 +10,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from oracle_server.base.errors import OperatorError
+
+SHORTEST_TOKEN = 16
+
+_is_plain_line = re.compile(r"[ -~]*").fullmatch
 
 
 class FolderInUse(OperatorError):
@@ -56,3 +61,18 @@ def _explaining_failure(folder: Path) -> Iterator[None]:
         raise OperatorError(
             f"Cannot use {folder} as the data folder: {reason}. Choose another with --data-dir."
         ) from None
+
+
+def read_admin_token(file: Path) -> str:
+    """Makes the file if there is none."""
+    if not _is_plain_line(token := kept_secret(file)):
+        raise OperatorError(
+            f"{file} should hold one line of ASCII text, saved as UTF-8. Mend it, or delete it to "
+            "get a new token."
+        )
+    if len(token) < SHORTEST_TOKEN:
+        raise OperatorError(
+            f"The token in {file} has fewer than {SHORTEST_TOKEN} characters. "
+            "Lengthen it, or delete the file to get a new token."
+        )
+    return token

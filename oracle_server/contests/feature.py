@@ -38,12 +38,7 @@ from oracle_server.contests.overview import (
     console_stream,
     pages as overview_pages,
 )
-from oracle_server.contests.roster import (
-    console as roster_console,
-    members_page,
-    naming,
-    routes as roster,
-)
+from oracle_server.contests.roster import console as roster_console, naming, routes as roster
 from oracle_server.contests.roster.upload import ListReader
 from oracle_server.contests.setup import (
     creating,
@@ -53,13 +48,12 @@ from oracle_server.contests.setup import (
     settings,
 )
 from oracle_server.contests.standings.adjuster import Adjuster
-from oracle_server.contests.standings.luck_tester import LuckTester
+from oracle_server.contests.standings.luck_test import LuckTester
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.contests.starters import commands as starters
 from oracle_server.contests.teams import console as teams_console, results, routes as teams
 from oracle_server.contests.teams.statuses import Statuses
-from oracle_server.database.chores import Chore, sweep
-from oracle_server.database.polling import polling
+from oracle_server.database.chores import Chore, polling, sweep
 from oracle_server.games.engine import ENGINE
 from oracle_server.settings import Settings
 from oracle_server.web.feature import Feature
@@ -75,7 +69,7 @@ _WITH_ROUTES = (
     audit,
     creating, creation_form, setup, settings, factories,
     teams, results, teams_console,
-    roster, naming, roster_console, members_page,
+    roster, naming, roster_console,
     grades,
     hosting, judge_routes, hand_in_form, bot_page, hosting_console,
     starters,

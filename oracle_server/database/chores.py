@@ -1,5 +1,6 @@
-"""Background work that runs once, however many servers there are."""
+"""Background work: loops in each server, and chores that run once among all of them."""
 
+import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -7,9 +8,9 @@ from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
 
-from oracle_server.database.polling import polling
-from oracle_server.database.pool import Database
+from oracle_server.database.pool import Database, DatabaseAway
 
+log = logging.getLogger(__name__)
 log = logging.getLogger(__name__)
 
 LONGEST_NAP = timedelta(minutes=1)
@@ -21,6 +22,32 @@ _CLAIM = """
     WHERE chores.due_at <= now() OR chores.due_at > clock_timestamp() + $2::interval
     RETURNING true
 """
+
+
+@asynccontextmanager
+async def polling(
+    name: str, seconds: float, do: Callable[[], Awaitable[bool]], *, at_start: bool = False
+) -> AsyncIterator[None]:
+    """Call `do` every so many seconds, and again at once while it says that there may be more."""
+
+    async def keep_polling() -> None:
+        more = at_start
+        while not task.cancelling():  # a library may turn a cancellation into another error
+            await asyncio.sleep(0 if more else seconds)
+            more = False
+            try:
+                more = await do()
+            except DatabaseAway as absence:
+                log.debug("%s: the database is not answering: %s", name, absence)
+            except Exception:  # one failure must not end the work for good
+                log.exception("%s failed", name)
+
+    task = asyncio.create_task(keep_polling(), name=name)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
 
 
 class Chore(NamedTuple):

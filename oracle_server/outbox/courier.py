@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import NamedTuple, TypeAlias
 
 from oracle_server.base.gateway import Undelivered
-from oracle_server.database.polling import polling
+from oracle_server.database.chores import polling
 from oracle_server.database.pool import Database
 
 log = logging.getLogger(__name__)

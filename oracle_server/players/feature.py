@@ -8,8 +8,7 @@ from functools import partial
 import aiohttp
 from aiohttp import web
 
-from oracle_server.database.chores import Chore, sweep
-from oracle_server.database.polling import polling
+from oracle_server.database.chores import Chore, polling, sweep
 from oracle_server.games.engine import ENGINE
 from oracle_server.players.accounts import account_routes, oidc_routes, sign_in_routes
 from oracle_server.players.accounts.oidc import Provider

@@ -8,9 +8,9 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from importlib import import_module
 
+from oracle_server.base.data_folder import read_admin_token
 from oracle_server.database.access import on_connection, own_database
 from oracle_server.database.migrate import migrate
-from oracle_server.process.admin_token import read_admin_token
 from oracle_server.process.children import start_child, stop_children
 from oracle_server.process.garbage import search_rarely
 from oracle_server.process.listener import listen, local_url, raise_open_file_limit

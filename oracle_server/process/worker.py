@@ -12,7 +12,6 @@ from oracle_server.process.garbage import collect_garbage_when_quiet
 from oracle_server.process.listener import BACKLOG
 from oracle_server.process.signals import on_stop_signal
 from oracle_server.settings import Settings
-from oracle_server.web.canned import MAY_CAN
 from oracle_server.web.pages import compile_templates
 
 # aiohttp waits this long for requests under way, and as long again after cancelling them.
@@ -30,10 +29,8 @@ def serve(settings: Settings, listener: socket.socket, on_ready: Callable[[], No
 async def _serve(settings: Settings, listener: socket.socket, on_ready: Callable[[], None]) -> None:
     loop, stopping = asyncio.get_running_loop(), asyncio.Event()
     on_stop_signal(lambda: loop.call_soon_threadsafe(stopping.set))
-    app = create_app(settings)
-    app[MAY_CAN] = True
     runner = web.AppRunner(
-        app,
+        create_app(settings),
         access_log=None,  # it would write private URIs
         # One timer runs until a request's headers are complete: from the connection's start,
         # and again from each reply.

@@ -10,13 +10,22 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic_core import to_json
 
+from contest.game.board import MAX_GUESSES
 from oracle_server.base.errors import Refusal
 from oracle_server.games.wire import format_time
-from oracle_server.solitaire import refusals, wire
+from oracle_server.solitaire import wire
 from oracle_server.web.bodies import read_json
 from oracle_server.web.replies import JSON_HEADERS, PRIVATE, json_reply, quality
 from oracle_server.web.router import ERROR_FORMAT, refuse_unrouted
 
+# The engine words its refusals for the oracle protocol.
+_REWORDED = {
+    "unknown_oracle": (404, "There is no game with this id, or it has expired."),
+    "already_solved": (409, "This game is solved and takes no more guesses."),
+    "out_of_guesses": (409, f"This game has had its {MAX_GUESSES:,} guesses and takes no more."),
+    "attempt_taken": (409, "This game has moved on in another window. The guess was not counted."),
+    "database_away": (503, "The database is not answering. Try again shortly."),
+}
 Model = TypeVar("Model")
 
 CORS = {
@@ -33,7 +42,7 @@ def in_dialect(handler: Handler) -> Handler:
         request[ERROR_FORMAT] = error_reply
         accept = request.headers.get("Accept")
         if accept and not quality(accept, "application/json"):
-            raise refusals.json_unwanted()
+            raise Refusal(406, "json_unwanted", "The Accept header should allow application/json.")
         return await handler(request)
 
     return handle
@@ -42,7 +51,7 @@ def in_dialect(handler: Handler) -> Handler:
 async def read_request(request: web.Request, model: type[Model]) -> Model:
     media_type = request.headers.get("Content-Type", "").partition(";")[0].strip().lower()
     if media_type not in ("application/json", "") and not media_type.endswith("+json"):
-        raise refusals.not_json()
+        raise Refusal(415, "not_json", "The Content-Type header should be application/json.")
     return await read_json(request, model)
 
 
@@ -52,7 +61,7 @@ def created(uri: str, content: object) -> web.Response:
 
 
 def error_reply(request: web.Request, refusal: Refusal) -> web.Response:
-    refusal = refusals.reworded(refusal)
+    refusal = reworded(refusal)
     body = wire.ErrorReply(
         timestamp=format_time(datetime.now(UTC)),
         status=refusal.status,
@@ -83,3 +92,10 @@ def _preflight_reply() -> web.Response:
         "Access-Control-Max-Age": "86400",
     }
     return web.Response(status=204, headers=headers)
+
+
+def reworded(refusal: Refusal) -> Refusal:
+    if refusal.error not in _REWORDED:
+        return refusal
+    status, message = _REWORDED[refusal.error]
+    return Refusal(status, refusal.error, message, retry_after=refusal.retry_after)

@@ -8,10 +8,9 @@ from oracle_server.coaching.hints import suggest_guess
 from oracle_server.coaching.replay import replay_page
 from oracle_server.games.lifecycle import delete_game
 from oracle_server.games.transcripts import Transcript
-from oracle_server.solitaire import refusals
+from oracle_server.solitaire.dialect import reworded
 from oracle_server.solitaire.playing import KIND, play_guess, read_game
-from oracle_server.solitaire.recent_games import RECENT
-from oracle_server.solitaire.start_page import POOLS
+from oracle_server.solitaire.start_page import POOLS, RECENT
 from oracle_server.solitaire.wire import pool_of
 from oracle_server.web.declarations import HOLDER
 from oracle_server.web.forms import Form, check_same_origin
@@ -28,7 +27,7 @@ def _in_our_words(handler: Handler) -> Handler:
         try:
             return await handler(request)
         except Refusal as refusal:
-            raise refusals.reworded(refusal) from None
+            raise reworded(refusal) from None
 
     return handle
 
@@ -63,7 +62,7 @@ async def guess(request: web.Request, form: Form) -> web.Response:
     try:
         await play_guess(request, game_id, text, _attempt(form.get("attempt", "")), is_typed=True)
     except Refusal as refusal:
-        refusal = refusals.reworded(refusal)
+        refusal = reworded(refusal)
         transcript = await read_game(request, game_id)
         return _game_page(request, transcript, text, refusal.message, refusal.status)
     return see_other(request, f"/play/{game_id}#guess")
@@ -73,7 +72,7 @@ async def guess(request: web.Request, form: Form) -> web.Response:
 async def show_replay(request: web.Request) -> web.Response:
     transcript = await read_game(request, request.match_info["game"])
     if not transcript.game.finished:
-        raise refusals.not_over()
+        raise Refusal(409, "game_not_over", "The replay opens once the game is over.")
     back_route = f"/play/{transcript.game.id}"
     return await replay_page(
         request, transcript, title="Your solitaire game", back_route=back_route

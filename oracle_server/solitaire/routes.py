@@ -8,7 +8,7 @@ from bots.protocol.duels import GuessReply
 from oracle_server.base.errors import Refusal
 from oracle_server.games.lifecycle import delete_game
 from oracle_server.games.wire import guess_reply
-from oracle_server.solitaire import dialect, refusals, wire
+from oracle_server.solitaire import dialect, wire
 from oracle_server.solitaire.playing import (
     KIND,
     check_takes_guesses,
@@ -123,7 +123,7 @@ async def show_solitaire_guess(request: web.Request) -> web.Response:
     for reply in (await _game(request))["guesses"]:
         if reply["id"] == request.match_info["guess"]:
             return json_reply(reply, headers=dialect.HEADERS)
-    raise refusals.unknown_guess()
+    raise Refusal(404, "unknown_guess", "This game has no guess with this id.")
 
 
 aliases = [

@@ -2,20 +2,26 @@
 
 from aiohttp import web
 
+from oracle_server.database.pool import Database
+from oracle_server.games.progress import list_games
 from oracle_server.games.wire import MAX_TEXT_LENGTH
-from oracle_server.solitaire.playing import KEPT_IDLE, start_game
-from oracle_server.solitaire.recent_games import recent_games
+from oracle_server.solitaire.playing import KEPT_IDLE, KIND, start_game
 from oracle_server.solitaire.wire import NewGame
+from oracle_server.web.assets import manifest_reply
+from oracle_server.web.cookies import RememberedIds
 from oracle_server.web.declarations import ANYBODY
 from oracle_server.web.forms import Form
 from oracle_server.web.links import Links
-from oracle_server.web.manifest import manifest_reply
 from oracle_server.web.pages import page
 from oracle_server.web.rejected import rejected
 from oracle_server.web.replies import see_other
 from oracle_server.web.routes import Routes
 from oracle_server.web.validation import validated
 
+MAX_GAMES = 20
+
+# For longer than a game is kept, since it may be played on elsewhere.
+RECENT = RememberedIds("solitaire_games", "/play", MAX_GAMES, 2 * KEPT_IDLE)
 POOLS = {
     "Classic": "ABCDEF",
     "Eight": "ABCDEFGH",
@@ -29,14 +35,15 @@ routes = Routes()
 
 
 @routes.page("GET /play", ANYBODY)
-async def show_choices(request: web.Request) -> web.Response:
+async def show_choices(request: web.Request, database: Database) -> web.Response:
+    ids = RECENT.read(request)
     return page(
         request,
         "solitaire_start.html",
         form=rejected(request).sent or FIRST_CHOICES,
         pools=POOLS,
         max_length=MAX_TEXT_LENGTH,
-        games=await recent_games(request),
+        games=await list_games(database, ids, KIND) if ids else [],
         days_kept=KEPT_IDLE.days,
     )
 

@@ -1,4 +1,4 @@
-"""Styles, scripts and pictures, from the `static` folder of each feature."""
+"""Styles, scripts and pictures, from the `static` folder of each feature, and manifests."""
 
 import hashlib
 import re
@@ -9,6 +9,8 @@ from pathlib import Path
 from aiohttp import web
 
 from oracle_server.web.declarations import ANYBODY
+from oracle_server.web.links import Links
+from oracle_server.web.replies import json_reply
 from oracle_server.web.routes import Routes
 
 _FILES = {path.name: path for path in Path(__file__).parents[1].glob("**/static/*.*")}
@@ -49,3 +51,28 @@ def _imports_of(name: str) -> list[str]:
     """Also those by way of other modules."""
     direct = _IMPORTED.findall(_FILES[name].read_text("utf-8")) if name.endswith(".js") else []
     return [each for module in direct for each in (module, *_imports_of(module))]
+
+
+def manifest_reply(links: Links, *, start: str, scope: str, **words: str) -> web.Response:
+    """For a phone's home screen. `start` and `scope` are routes, and the `words` its names."""
+    icons = [
+        {
+            "src": links.path(asset_route(f"app-{size}.png")),
+            "sizes": f"{size}x{size}",
+            "type": "image/png",
+            "purpose": purpose,
+        }
+        for size in (192, 512)
+        for purpose in ("any", "maskable")  # the pegs lie within the circle that no mask cuts
+    ]
+    manifest = {
+        **words,
+        "id": links.path(start),
+        "start_url": links.path(start),
+        "scope": links.path(scope),
+        "display": "standalone",
+        "background_color": "#191c27",
+        "theme_color": "#191c27",
+        "icons": icons,
+    }
+    return json_reply(manifest, headers={"Content-Type": "application/manifest+json"})

@@ -12,9 +12,6 @@ from aiohttp.abc import AbstractStreamWriter
 
 from oracle_server.web.replies import JSON_HEADERS
 
-MAY_CAN = web.AppKey("may_can", bool)
-"""Only our own worker sets it. Whoever embeds the application may want to change its replies."""
-
 
 class _Canned(web.Response):
     """It is shared by many requests, so it keeps nothing of any."""
@@ -46,8 +43,8 @@ _canned = lru_cache(256)(_Canned)
 
 def canned_json(request: web.Request, body: bytes) -> web.Response:
     """For one of a few small bodies. A request with anything unusual gets an ordinary reply."""
-    has_notes = len(request)  # such as warnings, which go into the body
-    stays_open = request.version == HttpVersion11 and request.keep_alive
-    if request.app[MAY_CAN] and stays_open and not has_notes:
+    app, has_notes = request.app, len(request)  # such as warnings, which go into the body
+    may_be_changed = has_notes or app.middlewares or app.on_response_prepare
+    if request.version == HttpVersion11 and request.keep_alive and not may_be_changed:
         return _canned(body, int(time.time()))
     return web.Response(body=body, headers=JSON_HEADERS)

@@ -68,35 +68,28 @@ def parse_form(
         if isinstance(text := form.get(name), str)
     }
     try:
-        parsed = adapter.validate_python(fields, context=form)
+        parsed: Model = adapter.validate_python(fields, context=form)
     except ValidationError as error:
-        faults += faults_in(error)
-        try:  # the rules can still judge the other fields
-            parsed = adapter.validate_python(_without(fields, faults), context=form)
+        faults += (found := faults_in(error))
+        # The rules can still judge the other fields. A faulty item takes its list with it.
+        gone = {it.path[:-1] if isinstance(it.path[-1], int) else it.path for it in found}
+        try:
+            parsed = adapter.validate_python(_without(fields, gone), context=form)
         except ValidationError:
             raise Refusal(400, "invalid_field", *faults) from None
-    named = {fault.path[:end] for fault in faults for end in range(1, 4)}
+    named = {fault.path[: end + 1] for fault in faults for end in range(len(fault.path))}
     broken = [*(parsed.faults() if isinstance(parsed, RequestModel) else ()), *rules(parsed)]
     refuse_if_any([*faults, *(fault for fault in broken if fault.path not in named)])
     return parsed
 
 
-def _without(content: object, faults: list[Fault], at: FieldPath = ()) -> object:
-    """A faulty item takes its list with it, unless it is an object that can lose one field."""
+def _without(content: object, gone: set[FieldPath], at: FieldPath = ()) -> object:
     if isinstance(content, list):
-        return [_without(item, faults, (*at, place)) for place, item in enumerate(content)]
-    if not isinstance(content, dict):
-        return content
-    gone = {
-        fault.path[:-1] if isinstance(fault.path[-1], int) else fault.path
-        for fault in faults
-        if fault.path
-    }
-    return {
-        name: _without(value, faults, (*at, name))
-        for name, value in content.items()
-        if (*at, name) not in gone
-    }
+        return [_without(item, gone, (*at, place)) for place, item in enumerate(content)]
+    if isinstance(content, dict):
+        kept = (name for name in content if (*at, name) not in gone)
+        return {name: _without(content[name], gone, (*at, name)) for name in kept}
+    return content
 
 
 async def read_input(request: web.Request, model: type[Model]) -> Model:

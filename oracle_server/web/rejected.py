@@ -15,6 +15,8 @@ from oracle_server.base.errors import Choice, Fault, FieldName, Part, Refusal, a
 from oracle_server.web.forms import FORM, Form
 from oracle_server.web.replies import wants_page
 
+_TIME = Markup('<time datetime="{}">{}</time>')
+
 
 class Faults(list[Fault]):
     """Those of one rendering of a page."""
@@ -77,12 +79,9 @@ def in_words(
             case Choice(name, value):
                 return f"“{choices.get(name, {}).get(value, value)}”"
             case datetime():
-                return Markup('<time datetime="{}">{}</time>').format(
-                    part.astimezone(UTC).isoformat(), in_utc(part)
-                )
+                return _TIME.format(part.astimezone(UTC).isoformat(), in_utc(part))
         return str(part)
 
-    sentences = (
-        Markup().join(map(written, each.parts(each.on_a_page))) for each in map(as_fault, faults)
-    )
+    parts = (fault.parts(fault.on_a_page) for fault in map(as_fault, faults))
+    sentences = (Markup().join(map(written, each)) for each in parts)
     return Markup(" ").join(each[:1].upper() + each[1:] for each in sentences)

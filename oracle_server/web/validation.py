@@ -1,5 +1,7 @@
 """From parsed input to a model, or to the faults that keep it from being one."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
@@ -36,13 +38,8 @@ _WORDS = {
     "string_pattern_mismatch": "should match pattern '{pattern}'",
 }
 
-_adapters: dict[type, TypeAdapter[Any]] = {}
 
-
-def adapter_for(model: type[Model]) -> TypeAdapter[Model]:
-    if model not in _adapters:
-        _adapters[model] = TypeAdapter(model)
-    return _adapters[model]
+adapter_for: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def validated(model: type[Model], content: object, *, context: object = None) -> Model:
@@ -65,6 +62,5 @@ def _fault(found: ErrorDetails) -> Fault:
     if words := _WORDS.get("too_short" if values.get("min_length") == 1 else found["type"]):
         return Fault(found["loc"], f"{subject} {words}.", **values)
     # Our own validators give the rest of the sentence.
-    return Fault(
-        found["loc"], subject + " {reason}.", reason=str(values.get("error", found["msg"]))
-    )
+    reason = str(values.get("error", found["msg"]))
+    return Fault(found["loc"], subject + " {reason}.", reason=reason)

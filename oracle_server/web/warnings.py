@@ -7,8 +7,9 @@ from functools import cache
 from itertools import islice
 
 from aiohttp import web
-from pydantic import TypeAdapter
 from pydantic_core import to_json
+
+from oracle_server.web.validation import adapter_for
 
 WARNINGS = web.RequestKey("warnings", list)
 
@@ -23,15 +24,15 @@ def warn(request: web.Request, sentence: str) -> None:
 
 def warn_of_near_misses(request: web.Request, content: object, model: type) -> None:
     """Unknown fields are ignored, so a slip of the keyboard would otherwise go unseen."""
+    if isinstance(content, dict) and content.keys() <= _plain_fields_of(model):
+        return
     fields = _fields_of(model)
     with suppress(RecursionError):
         for name in dict.fromkeys(islice(_names_in(content), _NAMES_CHECKED)):
             if name not in fields.values() and len(name) <= _LONGEST_NAME and name.isprintable():
                 for meant in get_close_matches(_plain(name), fields, 1, _LIKENESS):
-                    warn(
-                        request,
-                        f"{name} is no field, and was ignored. Did you mean {fields[meant]}?",
-                    )
+                    hint = f"Did you mean {fields[meant]}?"
+                    warn(request, f"{name} is no field, and was ignored. {hint}")
 
 
 def add_warnings(response: web.StreamResponse, warnings: list[str]) -> None:
@@ -48,16 +49,22 @@ def _names_in(value: object) -> Iterator[str]:
         value = list(value.values())
     if isinstance(value, list):
         for item in value[:_NAMES_CHECKED]:
-            if isinstance(item, (dict, list)):
-                yield from _names_in(item)
+            yield from _names_in(item)
 
 
 @cache
 def _fields_of(model: type) -> dict[str, str]:
     """Those of its parts too, each under its plain spelling."""
-    schema = TypeAdapter(model).json_schema()
+    schema = adapter_for(model).json_schema()
     parts = [schema, *schema.get("$defs", {}).values()]
     return {_plain(name): name for part in parts for name in part.get("properties", ())}
+
+
+@cache
+def _plain_fields_of(model: type) -> set[str]:
+    """Those that hold no further fields."""
+    fields = adapter_for(model).json_schema()["properties"]
+    return {name for name, schema in fields.items() if "$ref" not in str(schema)}
 
 
 def _plain(name: str) -> str:

@@ -84,15 +84,12 @@ class Act:
     async def check_end_is_no_slip(self, ends_at: datetime | None) -> None:
         """A mistyped date must not do what cannot be undone."""
         if ends_at and ends_at < self.now - LONG_AGO and await self.has_revealed():
-            raise Refusal(
-                409,
-                "would_reveal",
-                Fault(
-                    "ends_at",
-                    "{field} lies more than a day in the past, and would reveal the contest for "
-                    "good. Check the date. If you mean to end the contest, close it or reveal it.",
-                ),
+            fault = Fault(
+                "ends_at",
+                "{field} lies more than a day in the past, and would reveal the contest for "
+                "good. Check the date. If you mean to end the contest, close it or reveal it.",
             )
+            raise Refusal(409, "would_reveal", fault)
 
     async def closure(self, team: Team | None = None) -> Closure | None:
         """Why the contest was shut as the act began, to this team or else to most."""

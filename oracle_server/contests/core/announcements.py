@@ -1,7 +1,7 @@
 """What an organiser tells everybody."""
 
+from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
 
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.acts import Act
@@ -17,7 +17,8 @@ _INSERT = """
 _DELETE = "DELETE FROM announcements WHERE contest_id = $1 AND id = $2 RETURNING text"
 
 
-class Announcement(NamedTuple):
+@dataclass(frozen=True)
+class Announcement:
     id: int
     text: str
     made_at: datetime

@@ -30,11 +30,8 @@ async def change_contest(act: Act, change: Mapping[str, Any]) -> None:
     }
     for name in ("listed", "may_mail"):  # or the operator's word would mean nothing
         if changed.get(name) and act.actor != "operator":
-            raise Refusal(
-                403,
-                "operator_only",
-                Fault(name, "{field} can be set to true only by the operator."),
-            )
+            fault = Fault(name, "{field} can be set to true only by the operator.")
+            raise Refusal(403, "operator_only", fault)
     refuse_if_any(faults_in_interval(change.get("entry_interval_seconds"), contest.ranked_entry))
     if changed:
         await update_row(act.connection, "contests", contest.id, **changed)

@@ -7,13 +7,7 @@ from pydantic.json_schema import SkipJsonSchema
 from yarl import URL
 
 from contest.competition.names import name_key
-from oracle_server.web.fields import (
-    OneLine,
-    Paragraphs,
-    RequestModel,
-    Whole,
-    as_number,
-)
+from oracle_server.web.fields import OneLine, Paragraphs, RequestModel, Whole, as_number
 
 MAX_GAMES = 10_000
 MAX_BOARDS = 100

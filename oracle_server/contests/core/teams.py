@@ -172,9 +172,8 @@ async def rename(act: Act, team: Team, name: str) -> None:
 async def extend(act: Act, team: Team, ends_at: datetime | None) -> None:
     act.check_not_revealed()
     if ends_at and act.contest.ends_at is None:
-        raise Refusal(
-            409, "no_end", Fault("ends_at", "The contest has no end, so no team needs more time.")
-        )
+        fault = Fault("ends_at", "The contest has no end, so no team needs more time.")
+        raise Refusal(409, "no_end", fault)
     refuse_if_any(faults_in_extension(act.contest, ends_at))
     await update_row(act.connection, "teams", team.id, ends_at=ends_at)
     await act.log(
@@ -185,9 +184,8 @@ async def extend(act: Act, team: Team, ends_at: datetime | None) -> None:
 
 def faults_in_extension(contest: Contest, ends_at: datetime | None) -> Iterator[Fault]:
     if ends_at and contest.ends_at and ends_at <= contest.ends_at:
-        yield Fault(
-            "ends_at", "{field} should lie after the contest's own end, {end}.", end=contest.ends_at
-        )
+        words = "{field} should lie after the contest's own end, {end}."
+        yield Fault("ends_at", words, end=contest.ends_at)
 
 
 def unknown_team() -> Refusal:
@@ -195,9 +193,8 @@ def unknown_team() -> Refusal:
 
 
 def unknown_token() -> Refusal:
-    return Refusal(
-        403, "not_admitted", Fault("team_token", "{field} is not that of a team in this contest.")
-    )
+    fault = Fault("team_token", "{field} is not that of a team in this contest.")
+    return Refusal(403, "not_admitted", fault)
 
 
 def contest_full(max_teams: int) -> Refusal:
@@ -207,9 +204,6 @@ def contest_full(max_teams: int) -> Refusal:
 async def _key_if_free(transaction: Connection, contest_id: str, team: Team, name: str) -> str:
     other = await lock_team_by_name(transaction, contest_id, name)
     if other and other.id != team.id:
-        raise Refusal(
-            409,
-            "name_taken",
-            Fault("team_name", "{field} is, or was, that of {team}.", team=other.name),
-        )
+        fault = Fault("team_name", "{field} is, or was, that of {team}.", team=other.name)
+        raise Refusal(409, "name_taken", fault)
     return name_key(name)

@@ -75,11 +75,8 @@ def check_may_create(request: web.Request, token: str | None) -> None:
         on_a_page = "{field} is required. This server's operator has it."
         raise Refusal(401, "token_required", Fault("creation_token", words, on_a_page))
     if not _is_one_of(token, settings.creation_token, settings.admin_token):
-        raise Refusal(
-            403,
-            "wrong_token",
-            Fault("creation_token", "The token is not this server's creation token."),
-        )
+        fault = Fault("creation_token", "The token is not this server's creation token.")
+        raise Refusal(403, "wrong_token", fault)
 
 
 def _holder_of(token: str, contest: Contest, settings: Settings) -> Actor:

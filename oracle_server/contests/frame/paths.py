@@ -15,11 +15,7 @@ from oracle_server.contests.core.field_types import PageNumber
 from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.standings.scoreboard import Reading, Scoreboards
 from oracle_server.web.declarations import NUMBER, FromRequest, Link, Parameter, Topic
-from oracle_server.web.fields import (
-    RequestModel,
-    Whole,
-    as_number,
-)
+from oracle_server.web.fields import RequestModel, Whole, as_number
 from oracle_server.web.keys import DATABASE, key_of
 
 CONTEST = Parameter("The end of the contest's URI.", "unknown_contest")

@@ -67,9 +67,8 @@ async def find_contests(request: web.Request, form: Form, database: Database) ->
     token = form.get("token", "").strip()
     contests = await contests_with_token(database, token)
     if not contests:
-        raise Refusal(
-            403, "wrong_token", Fault("token", "No contest on this server has that token.")
-        )
+        fault = Fault("token", "No contest on this server has that token.")
+        raise Refusal(403, "wrong_token", fault)
     if contests[1:]:
         return page(request, "organiser_find.html", contests=contests, token=token)
     response = see_other(request, console_route(contests[0]))

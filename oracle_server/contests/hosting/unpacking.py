@@ -35,11 +35,8 @@ def unpack(file_name: str, content: bytes) -> Source:
     """Raises a `Refusal` that says what is wrong with it."""
     if len(content) > MAX_SOURCE_BYTES:
         words = "A source may have at most {most:,} bytes, and has {size:,}."
-        raise Refusal(
-            413,
-            "source_too_large",
-            Fault("source", words, most=MAX_SOURCE_BYTES, size=len(content)),
-        )
+        fault = Fault("source", words, most=MAX_SOURCE_BYTES, size=len(content))
+        raise Refusal(413, "source_too_large", fault)
     ending = PurePosixPath(file_name).suffix.lower()
     if ending == ".zip":
         files = _without_top_folder(_files_in(content))

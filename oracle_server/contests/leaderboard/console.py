@@ -7,8 +7,7 @@ from aiohttp import web
 from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.frame.console import console_page
 from oracle_server.contests.frame.sign_in import CONSOLE
-from oracle_server.contests.standings.luck_findings import findings_on, scope_note
-from oracle_server.contests.standings.luck_tester import LuckTester
+from oracle_server.contests.standings.luck_test import LuckTester, findings_on, scope_note
 from oracle_server.contests.standings.model import Standing, Standings
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.web.pages import Paging, nearest_page

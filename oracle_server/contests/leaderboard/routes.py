@@ -1,7 +1,7 @@
 """The leaderboard in JSON. A row is rendered once, however many standings it outlasts."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 from aiohttp import web
@@ -15,8 +15,7 @@ from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.frame.access import PERHAPS_ORGANISER
 from oracle_server.contests.frame.paths import CONTESTS, PageQuery, reading_for
 from oracle_server.contests.leaderboard.rows import TrueLeaderboardReply, frame_of, place_of, row_of
-from oracle_server.contests.standings.luck_findings import findings_on, scope_note
-from oracle_server.contests.standings.luck_tester import LuckTester
+from oracle_server.contests.standings.luck_test import LuckTester, findings_on, scope_note
 from oracle_server.contests.standings.model import (
     Standing,
     Standings,
@@ -89,24 +88,24 @@ async def _rendered(
     if tester:
         frame = _merged(frame, to_json({"luck_note": scope_note(contest)}))
 
-    async def table(rows: Iterable[tuple[Standing, object]]) -> bytes:
-        """Each row comes with the fields that are not kept in its JSON."""
-        entries, texts = [], []
-        for row, more in rows:
+    async def table(rows: Sequence[Standing], more: Iterator[object]) -> bytes:
+        """`more` has each row's fields that are not kept in its JSON."""
+        texts = []
+        for row in rows:
             async with pace.step():
-                entries.append(row.entry)
-                texts.append(_merged(_as_json(row), to_json(more)))
+                texts.append(_merged(_as_json(row), to_json(next(more))))
         if tester:
-            findings = await findings_on(tester, contest, entries)
+            findings = await findings_on(tester, contest, [row.entry for row in rows])
             texts = list(map(_merged, texts, map(to_json, findings.values())))
         return b",".join(texts)
 
-    placed = placings(standings, standings.ranked, places[part])
-    tables = b'{"ranked":[%b],"training":[%b]}' % (
-        await table((each.standing, place_of(each, standings)) for each in placed),
-        await table((row, {"practice": row.entry.kind == "practice"}) for row in training[part]),
+    ranked = [standings.ranked[place][1] for place in places[part]]
+    ranks = (
+        place_of(each, standings) for each in placings(standings, standings.ranked, places[part])
     )
-    return _merged(frame, tables)
+    kinds = ({"practice": row.entry.kind == "practice"} for row in training[part])
+    tables = await table(ranked, ranks), await table(training[part], kinds)
+    return _merged(frame, b'{"ranked":[%b],"training":[%b]}' % tables)
 
 
 def _wanted(

@@ -20,7 +20,7 @@ from bots.protocol.leaderboard import (
     TrainingRow,
 )
 from oracle_server.contests.standings.league import OracleStanding
-from oracle_server.contests.standings.luck_findings import Finding
+from oracle_server.contests.standings.luck_test import Finding
 from oracle_server.contests.standings.model import Placing, Racer, Standing, Standings, figures_of
 from oracle_server.contests.standings.progress import Course, courses_of
 from oracle_server.contests.standings.references import references_for

@@ -14,7 +14,7 @@ from oracle_server.contests.grades import routes as grades
 from oracle_server.contests.hosting import console as hosting
 from oracle_server.contests.leaderboard import console as leaderboard
 from oracle_server.contests.overview import console as overview
-from oracle_server.contests.roster import members_page
+from oracle_server.contests.roster import console as roster
 from oracle_server.contests.setup import factories, settings
 from oracle_server.contests.setup.routes import show_log_page
 from oracle_server.contests.teams import console as teams
@@ -27,7 +27,7 @@ _VIEWS = {
     "overview": overview.show,
     "teams": teams.show_all,
     "team": teams.show,
-    "members": members_page.show,
+    "members": roster.show_members,
     "bots": hosting.show,
     "grades": grades.show,
     "leaderboards": leaderboard.show,

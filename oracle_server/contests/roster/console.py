@@ -1,4 +1,4 @@
-"""The console's pages for importing a class list. Its preview carries the file to the import."""
+"""The console's pages that import a class list, show its tokens and e-mail them."""
 
 import hashlib
 from base64 import b64decode, b64encode
@@ -9,35 +9,45 @@ from aiohttp import web
 from oracle_server.base.errors import Fault, Refusal
 from oracle_server.contests.core.acts import Acts
 from oracle_server.contests.core.model import Contest, Organiser
-from oracle_server.contests.frame.console import console_page
+from oracle_server.contests.frame.console import console_page, done, id_in_form
 from oracle_server.contests.frame.sign_in import CONSOLE
 from oracle_server.contests.roster import importing
 from oracle_server.contests.roster.columns import LABELS
+from oracle_server.contests.roster.mailing import (
+    mail_tokens,
+    obstacle_to_mail,
+    recipients_in,
+    wording,
+)
 from oracle_server.contests.roster.plan import Plan
 from oracle_server.contests.roster.reader import MAX_ROSTER_BYTES, ClassList
 from oracle_server.contests.roster.sheet import CODE_PAGES
 from oracle_server.contests.roster.tokens import Ticket, reissue_unused_tokens, tokens_csv
 from oracle_server.contests.roster.upload import ListReader, RosterOptions, SavedList, read_upload
+from oracle_server.database.pool import Database
+from oracle_server.settings import Settings
 from oracle_server.web.bodies import too_large
 from oracle_server.web.forms import FORM, Form, check_same_origin, parse_form, read_form
-from oracle_server.web.keys import SETTINGS
+from oracle_server.web.links import Links
+from oracle_server.web.pages import nearest_page
 from oracle_server.web.routes import Routes
 from oracle_server.web.uploads import read_fields
 
+MEMBERS_PER_PAGE = 250
 routes = Routes()
 
 
 async def take_roster(
-    request: web.Request, caller: Organiser, acts: Acts, reader: ListReader
+    request: web.Request, caller: Organiser, acts: Acts, reader: ListReader, settings: Settings
 ) -> web.Response:
-    """Only what has been previewed is imported, unless the form asks for no preview at all."""
+    """The preview carries the file. Only what it showed is imported, unless none was asked for."""
     check_same_origin(request)
     form = request[FORM] = await read_fields(request)
     upload = _carried(form) if "saved" in form else await read_upload(request, ["act"])
     options = _options(form)
     read = await reader.read(caller.contest.id, upload, options)
     async with acts.begin(caller) as act:
-        max_teams = request.app[SETTINGS].max_teams
+        max_teams = settings.max_teams
         plan = await importing.plan_for(act, read, max_teams, remove_gone=options.remove_gone)
         receipt = _receipt(read, plan)
         if "act" not in form or (form["act"] == "import" and form.get("receipt") == receipt):
@@ -90,9 +100,8 @@ def _carried(form: Form) -> SavedList:
     try:
         saved = b64decode(form["saved"], validate=True)
     except ValueError:
-        raise Refusal(
-            400, "invalid_form", Fault("roster", "The form has lost its file. Choose it again.")
-        ) from None
+        fault = Fault("roster", "The form has lost its file. Choose it again.")
+        raise Refusal(400, "invalid_form", fault) from None
     if len(saved) > MAX_ROSTER_BYTES:
         raise too_large(MAX_ROSTER_BYTES)
     return SavedList(saved, form.get("charset"))
@@ -109,10 +118,41 @@ def _options(form: Form) -> RosterOptions:
 
 def _receipt(read: ClassList, plan: Plan) -> str:
     """Stands for what the preview shows."""
-    shown = (
-        [str(fault) for _, fault in read.faults],
-        read.lines,
-        [team.name for team in plan.teams],
-        [m for m, _ in plan.gone],
-    )
+    faults, gone = [str(fault) for _, fault in read.faults], [member for member, _ in plan.gone]
+    shown = faults, read.lines, [team.name for team in plan.teams], gone
     return hashlib.sha256(ascii(shown).encode()).hexdigest()
+
+
+@routes.page("GET /contest/{contest}/console/members", CONSOLE)
+async def show_members(
+    request: web.Request, links: Links, caller: Organiser, database: Database, settings: Settings
+) -> web.Response:
+    contest = caller.contest
+    everybody = await recipients_in(database, contest)
+    paging = nearest_page(request, len(everybody), MEMBERS_PER_PAGE)
+    return console_page(
+        request,
+        "members",
+        contest,
+        paging=paging,
+        people=everybody[paging.start : paging.stop],
+        due=sum(each.is_due for each in everybody),
+        unreachable=sum(not each.address for each in everybody),
+        obstacle=obstacle_to_mail(contest, caller.actor, settings),
+        sample=everybody and wording(contest, everybody[0].team, "TOKEN", links),
+    )
+
+
+@routes.page("POST /contest/{contest}/console/members", CONSOLE, refused_on=show_members)
+async def send(
+    request: web.Request,
+    links: Links,
+    caller: Organiser,
+    form: Form,
+    settings: Settings,
+    acts: Acts,
+) -> web.Response:
+    chosen = [id_in_form(form, "member")] if "member" in form else None
+    async with acts.begin(caller) as act:
+        count = await mail_tokens(act, chosen, links, settings)
+    return done(request, caller.contest, "mail" if count else "mail_nobody", "/members")

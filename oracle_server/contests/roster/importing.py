@@ -90,9 +90,8 @@ def faults_of(read: ClassList) -> list[Fault]:
 
 
 def invalid_roster(reason: str) -> Refusal:
-    return Refusal(
-        400, "invalid_roster", Fault("roster", "{reason} Nothing was imported.", reason=reason)
-    )
+    fault = Fault("roster", "{reason} Nothing was imported.", reason=reason)
+    return Refusal(400, "invalid_roster", fault)
 
 
 async def carry_out(act: Act, plan: Plan) -> list[Ticket]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from contest.competition.names import name_key
 from oracle_server.base.errors import Fault
@@ -17,7 +17,7 @@ from oracle_server.contests.roster.members import Member
 from oracle_server.contests.roster.plan import Plan, PlannedTeam, warnings_about
 from oracle_server.contests.roster.reader import ClassList, Line, on_line
 from oracle_server.contests.roster.sheet import CODE_PAGES
-from oracle_server.web.validation import faults_in
+from oracle_server.web.validation import adapter_for, faults_in
 
 
 def plan_import(
@@ -222,7 +222,7 @@ class _Planner:
     def _objection_to(self, name: str, line: Line, team: PlannedTeam) -> Fault | None:
         """Why a group's name cannot be its team's. In a list of teams that is a fault."""
         try:
-            _Named(team_name=name)
+            adapter_for(dict[str, Name]).validate_python({"team_name": name})
         except ValidationError as error:
             fault = faults_in(error)[0]
             if self._is_of_teams:
@@ -234,10 +234,6 @@ class _Planner:
         if not self._is_of_teams and gives_away(name, team.members):
             return _too_telling(name)
         return None
-
-
-class _Named(BaseModel):
-    team_name: Name
 
 
 def _too_telling(name: str) -> Fault:

@@ -95,9 +95,8 @@ def _form_page(request: web.Request, form: Form) -> web.Response:
 def _on_the_form(fault: Fault) -> Fault:
     match fault.path:
         case ("boards", int(number), str(name)):
-            fault = Fault(
-                name, "On board {number}, " + fault.words, "", **fault.values, number=number + 1
-            )
+            words = "On board {number}, " + fault.words
+            fault = Fault(name, words, "", **fault.values, number=number + 1)
             fault.place = name + _suffix(number)
         case ("games_per_orclefactory",):
             fault.place = "games"

@@ -33,12 +33,7 @@ from oracle_server.contests.core.field_types import (
 from oracle_server.contests.core.schedule import faults_in_order
 from oracle_server.contests.setup.presets import PresetName, with_preset
 from oracle_server.games.wire import Base, Length, MaxGuesses
-from oracle_server.web.fields import (
-    Flag,
-    NullMeansDefault,
-    RequestModel,
-    Time,
-)
+from oracle_server.web.fields import Flag, NullMeansDefault, RequestModel, Time
 
 
 class NewBoard(RequestModel):
@@ -188,9 +183,8 @@ class NewContest(NullMeansDefault, Arrangements, NewBoard):
     def _faults_in_boards(self) -> Iterator[Fault]:
         for_each = self.games_per_orclefactory or self.games_per_oraclefactory
         if self.oraclefactories and (self.boards or self.games):
-            yield Fault(
-                "oraclefactories", "{field} takes games_per_orclefactory, not games or boards."
-            )
+            words = "{field} takes {@games_per_orclefactory}, not {@games} or {@boards}."
+            yield Fault("oraclefactories", words)
         elif self.oraclefactories and not for_each:
             yield Fault("games_per_orclefactory", "{field} is required with {@oraclefactories}.")
         elif for_each and not self.oraclefactories:

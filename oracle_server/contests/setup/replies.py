@@ -10,6 +10,7 @@ from bots.protocol.leaderboard import ContestState
 from contest.competition.entry_terms import Play
 from contest.competition.results import Scoring
 from contest.oracles.interface import OracleType
+from oracle_server.contests.core.field_types import GradeBand
 from oracle_server.contests.core.model import Contest
 from oracle_server.web.links import Links
 
@@ -50,15 +51,10 @@ class ContestsReply(TypedDict):
     """The URI of older ones."""
 
 
-class BandReply(TypedDict):
-    at_most: float
-    points: float
-
-
 class OrganisedContestReply(ContestReply):
     listed: bool
     frozen: bool
-    grade_bands: list[BandReply]
+    grade_bands: list[GradeBand]
     may_mail: bool
 
 
@@ -106,9 +102,7 @@ def organised_contest_reply(contest: Contest, links: Links) -> OrganisedContestR
         **contest_reply(contest, links),
         listed=contest.listed,
         frozen=contest.frozen,
-        grade_bands=[
-            BandReply(at_most=edge, points=points) for edge, points in contest.grade_bands
-        ],
+        grade_bands=[GradeBand(**band._asdict()) for band in contest.grade_bands],
         may_mail=contest.may_mail,
     )
     if contest.join_code:

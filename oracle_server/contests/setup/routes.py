@@ -1,7 +1,6 @@
 """The organiser's JSON routes for a contest's clock, its announcements and its log."""
 
 from collections.abc import Awaitable, Callable
-from datetime import datetime
 from functools import partial
 from itertools import pairwise
 from typing import Annotated
@@ -17,22 +16,14 @@ from oracle_server.contests.core.field_types import check_not_blank
 from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.frame.access import ORGANISER, ORGANISER_READING
 from oracle_server.contests.frame.console import console_page
-from oracle_server.contests.frame.paths import (
-    ORGANISING,
-    SAME_CONTEST,
-    AnnouncementId,
-    contest_in,
-)
+from oracle_server.contests.frame.paths import ORGANISING, SAME_CONTEST, AnnouncementId, contest_in
 from oracle_server.contests.frame.sign_in import CONSOLE
 from oracle_server.contests.setup.new_contest import ContestChange
-from oracle_server.contests.setup.replies import (
-    OrganisedContestReply,
-    organised_contest_reply,
-)
+from oracle_server.contests.setup.replies import OrganisedContestReply, organised_contest_reply
 from oracle_server.database.pool import Database
 from oracle_server.web.declarations import Link, Reply
 from oracle_server.web.fields import Flag, NullMeansDefault, Paragraphs, RequestModel
-from oracle_server.web.links import Links
+from oracle_server.web.links import Links, links_for
 from oracle_server.web.routes import Routes
 from oracle_server.web.warnings import warn
 
@@ -51,14 +42,8 @@ class NewAnnouncement(RequestModel):
     text: Annotated[str, Field(max_length=1_000), Paragraphs, AfterValidator(check_not_blank)]
 
 
-class AnnouncementReply(TypedDict):
-    id: int
-    text: str
-    made_at: datetime
-
-
 class AnnouncementsReply(TypedDict):
-    announcements: list[AnnouncementReply]
+    announcements: list[Announcement]
 
 
 class LogReply(TypedDict):
@@ -79,7 +64,7 @@ async def show_organised_contest(links: Links, caller: Organiser) -> OrganisedCo
     refusals={403: "operator_only", 409: "contest_revealed would_reveal"},
 )
 async def change_contest(
-    request: web.Request, links: Links, caller: Organiser, body: ContestChange, acts: Acts
+    request: web.Request, caller: Organiser, body: ContestChange, acts: Acts
 ) -> OrganisedContestReply:
     """Change its words, times, admission or grade bands.
 
@@ -87,21 +72,14 @@ async def change_contest(
     """
     if any(first.at_most >= second.at_most for first, second in pairwise(body.grade_bands or ())):
         warn(request, "The first band that fits counts, so grade_bands should rise in at_most.")
-    return await _after(
-        partial(editing.change_contest, change=body.model_dump(exclude_unset=True)),
-        request,
-        links,
-        caller,
-        acts,
-    )
+    step = partial(editing.change_contest, change=body.model_dump(exclude_unset=True))
+    return await _after(request, acts, caller, step)
 
 
 @routes.api("POST /contest/{contest}/start", ORGANISER, _AFTER_A_STEP)
-async def start(
-    request: web.Request, links: Links, caller: Organiser, acts: Acts
-) -> OrganisedContestReply:
+async def start(request: web.Request, caller: Organiser, acts: Acts) -> OrganisedContestReply:
     """Start it now."""
-    return await _after(schedule.start, request, links, caller, acts)
+    return await _after(request, acts, caller, schedule.start)
 
 
 @routes.api(
@@ -110,23 +88,19 @@ async def start(
     _AFTER_A_STEP,
     refusals={409: "not_started contest_revealed"},
 )
-async def freeze(
-    request: web.Request, links: Links, caller: Organiser, acts: Acts
-) -> OrganisedContestReply:
+async def freeze(request: web.Request, caller: Organiser, acts: Acts) -> OrganisedContestReply:
     """Freeze the public leaderboard."""
-    return await _after(schedule.freeze, request, links, caller, acts)
+    return await _after(request, acts, caller, schedule.freeze)
 
 
 @routes.api("POST /contest/{contest}/thaw", ORGANISER, _AFTER_A_STEP)
-async def thaw(
-    request: web.Request, links: Links, caller: Organiser, acts: Acts
-) -> OrganisedContestReply:
+async def thaw(request: web.Request, caller: Organiser, acts: Acts) -> OrganisedContestReply:
     """Lift the freeze.
 
     If it began early, by `freeze`, the one that was planned still comes. With no freeze left, the
     contest is revealed at its end.
     """
-    return await _after(schedule.thaw, request, links, caller, acts)
+    return await _after(request, acts, caller, schedule.thaw)
 
 
 @routes.api(
@@ -137,22 +111,20 @@ async def thaw(
     example={"keep_extensions": True},
 )
 async def close(
-    request: web.Request, links: Links, caller: Organiser, body: Closing, acts: Acts
+    request: web.Request, caller: Organiser, body: Closing, acts: Acts
 ) -> OrganisedContestReply:
     """End it now.
 
     Unless a freeze is set, that also reveals it.
     """
     step = partial(schedule.close, keep_extensions=body.keep_extensions)
-    return await _after(step, request, links, caller, acts)
+    return await _after(request, acts, caller, step)
 
 
 @routes.api("POST /contest/{contest}/reveal", ORGANISER, _AFTER_A_STEP)
-async def reveal(
-    request: web.Request, links: Links, caller: Organiser, acts: Acts
-) -> OrganisedContestReply:
+async def reveal(request: web.Request, caller: Organiser, acts: Acts) -> OrganisedContestReply:
     """End it and make everything public."""
-    return await _after(schedule.reveal, request, links, caller, acts)
+    return await _after(request, acts, caller, schedule.reveal)
 
 
 @routes.api(
@@ -161,7 +133,7 @@ async def reveal(
 async def list_announcements(caller: Organiser, database: Database) -> AnnouncementsReply:
     """List the announcements."""
     made = await announcements.announcements_of(database, caller.contest.id)
-    return AnnouncementsReply(announcements=list(map(_announcement_reply, made)))
+    return AnnouncementsReply(announcements=made)
 
 
 @routes.api(
@@ -175,10 +147,10 @@ async def list_announcements(caller: Organiser, database: Database) -> Announcem
     example={"text": "Ten minutes to go."},
     refusals={409: "too_many_announcements"},
 )
-async def announce(caller: Organiser, body: NewAnnouncement, acts: Acts) -> AnnouncementReply:
+async def announce(caller: Organiser, body: NewAnnouncement, acts: Acts) -> Announcement:
     """Make an announcement."""
     async with acts.begin(caller) as act:
-        return _announcement_reply(await announcements.announce(act, body.text))
+        return await announcements.announce(act, body.text)
 
 
 @routes.api(
@@ -200,25 +172,17 @@ async def show_log(caller: Organiser, database: Database) -> LogReply:
 async def show_log_page(
     request: web.Request, caller: Organiser, database: Database
 ) -> web.Response:
-    return console_page(
-        request, "log", caller.contest, acts=await read_details(database, caller.contest.id)
-    )
+    acts = await read_details(database, caller.contest.id)
+    return console_page(request, "log", caller.contest, acts=acts)
 
 
 async def _after(
-    step: Callable[[Act], Awaitable[None]],
-    request: web.Request,
-    links: Links,
-    organiser: Organiser,
-    acts: Acts,
+    request: web.Request, acts: Acts, organiser: Organiser, step: Callable[[Act], Awaitable[None]]
 ) -> OrganisedContestReply:
+    links = links_for(request)
     async with acts.begin(organiser) as act:
         await step(act)
     contest = await contest_in(request)
     if contest.state == "ended" and contest.awaits_judges:
         warn(request, "The reveal waits for the bots in the queue. To skip them, drop the queue.")
     return organised_contest_reply(contest, links)
-
-
-def _announcement_reply(made: Announcement) -> AnnouncementReply:
-    return AnnouncementReply(id=made.id, text=made.text, made_at=made.made_at)

@@ -15,7 +15,6 @@ from oracle_server.contests.frame.revealing import act_of_form
 from oracle_server.contests.frame.sign_in import CONSOLE
 from oracle_server.contests.roster.console import take_roster, tokens_page
 from oracle_server.contests.roster.tokens import Ticket, reissue_token
-from oracle_server.contests.roster.upload import ListReader
 from oracle_server.contests.teams.changes import Grant, TeamChange, change_team, editable_fields
 from oracle_server.contests.teams.statuses import Statuses
 from oracle_server.web.forms import Form, parse_form, read_form
@@ -38,11 +37,7 @@ async def show_all(request: web.Request, caller: Organiser, statuses: Statuses) 
     )
 
 
-@routes.page("POST /contest/{contest}/console/teams", CONSOLE, refused_on=show_all)
-async def import_list(
-    request: web.Request, caller: Organiser, acts: Acts, reader: ListReader
-) -> web.Response:
-    return await take_roster(request, caller, acts, reader)
+routes.page("POST /contest/{contest}/console/teams", CONSOLE, refused_on=show_all)(take_roster)
 
 
 @routes.page("POST /contest/{contest}/console/removals", CONSOLE, refused_on=show_all)

@@ -10,7 +10,7 @@ from bots.protocol.leaderboard import Figures
 from oracle_server.contests.core.model import Contest, Organiser
 from oracle_server.contests.frame.access import ORGANISER_READING
 from oracle_server.contests.frame.paths import TEAMS
-from oracle_server.contests.standings.luck_findings import scope_note
+from oracle_server.contests.standings.luck_test import scope_note
 from oracle_server.contests.teams.statuses import Result, Statuses, TeamStatus
 from oracle_server.web.declarations import Reply
 from oracle_server.web.routes import Routes

@@ -3,6 +3,7 @@
 from aiohttp import web
 from typing_extensions import TypedDict
 
+from bots.protocol.games import BoardSize, PastGuess
 from oracle_server.contests.core import entries, removing
 from oracle_server.contests.core.acts import Acts
 from oracle_server.contests.core.model import Organiser
@@ -24,6 +25,7 @@ from oracle_server.contests.teams.statuses import Statuses, TeamStatus
 from oracle_server.database.pool import Database
 from oracle_server.games.progress import read_progress
 from oracle_server.games.transcripts import PlayedGame, read_played_games
+from oracle_server.games.wire import past_guess
 from oracle_server.web.declarations import Link, Reply
 from oracle_server.web.links import Links
 from oracle_server.web.routes import Routes
@@ -44,19 +46,11 @@ class TeamsReply(TypedDict):
     """The URI of the next page."""
 
 
-class TurnReply(TypedDict):
-    submission: list[int]
-    full_match_count: int
-    partial_match_count: int
-
-
-class FinishedGameReply(TypedDict):
+class FinishedGameReply(BoardSize):
     number: int
     """Its place in the entry's order, from 1."""
-    base: int
-    length: int
     solved: bool
-    guesses: list[TurnReply]
+    guesses: list[PastGuess]
 
 
 class FinishedGamesReply(TypedDict):
@@ -196,8 +190,5 @@ def _finished_game_reply(played: PlayedGame) -> FinishedGameReply:
         base=board.base,
         length=board.length,
         solved=played.game.solved,
-        guesses=[
-            TurnReply(submission=list(guess), full_match_count=full, partial_match_count=partial)
-            for guess, (full, partial) in played.turns
-        ],
+        guesses=list(map(past_guess, played.turns)),
     )

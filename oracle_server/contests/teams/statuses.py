@@ -13,8 +13,7 @@ from oracle_server.contests.core.model import Contest, Entry, Team
 from oracle_server.contests.core.teams import read_team, read_teams
 from oracle_server.contests.entering.refusal_log import LastRefusal, RefusalLog
 from oracle_server.contests.roster.members import Contact, Person, as_person, contact_of, members_of
-from oracle_server.contests.standings.luck_findings import Finding, findings_on, no_finding
-from oracle_server.contests.standings.luck_tester import LuckTester
+from oracle_server.contests.standings.luck_test import Finding, LuckTester, findings_on, no_finding
 from oracle_server.contests.standings.model import Standings, TeamRecord, figures_of
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.database.pool import Database

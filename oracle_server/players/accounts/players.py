@@ -75,9 +75,8 @@ async def create_player(
         _CREATE, name, name_key(name), look_keys(name), password_hash, issuer, subject, is_house
     )
     if player_id is None:
-        raise Refusal(
-            409, "name_taken", Fault("name", "That name, or one that looks like it, is taken.")
-        )
+        fault = Fault("name", "That name, or one that looks like it, is taken.")
+        raise Refusal(409, "name_taken", fault)
     return Player(player_id, name, is_house)
 
 

@@ -13,9 +13,9 @@ from oracle_server.players.duels.live import DuelWatch, duel_context
 from oracle_server.players.duels.model import Duel, duel_route
 from oracle_server.players.duels.moves import make_code, make_guess
 from oracle_server.players.duels.reading import read_duel, read_latest_duels, read_open_duels
-from oracle_server.players.duels.replies import duel_reply
 from oracle_server.players.duels.requests import DuelsQuery, NewCode, NewGuess
 from oracle_server.players.duels.rulings import up_to_date
+from oracle_server.players.duels.wire import duel_reply
 from oracle_server.web.declarations import FromRequest, Link, Parameter, Reply, Topic
 from oracle_server.web.forms import form_field, read_input
 from oracle_server.web.keys import DATABASE

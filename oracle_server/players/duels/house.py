@@ -22,8 +22,8 @@ from oracle_server.players.accounts.players import (
 )
 from oracle_server.players.duels.moves import make_code, make_guess
 from oracle_server.players.duels.reading import read_duel
-from oracle_server.players.duels.replies import duel_reply
 from oracle_server.players.duels.rulings import up_to_date
+from oracle_server.players.duels.wire import duel_reply
 from oracle_server.web.links import Links
 
 MAX_SEARCHED_CODES = 10_000  # on larger boards every house bot plays the `large` strategy

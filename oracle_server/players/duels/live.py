@@ -9,8 +9,8 @@ from oracle_server.players.duels.challenges import Challenge, read_challenges
 from oracle_server.players.duels.lobby import read_waiting
 from oracle_server.players.duels.model import Duel
 from oracle_server.players.duels.reading import read_duel, read_open_duels
-from oracle_server.players.duels.replies import duel_reply
 from oracle_server.players.duels.rulings import up_to_date
+from oracle_server.players.duels.wire import duel_reply
 from oracle_server.web.links import Links
 from oracle_server.web.pages import render
 from oracle_server.web.streams import event

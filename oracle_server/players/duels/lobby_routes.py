@@ -34,11 +34,11 @@ from oracle_server.players.duels.wire import (
     wish_reply,
 )
 from oracle_server.settings import Settings
+from oracle_server.web.assets import manifest_reply
 from oracle_server.web.declarations import ANYBODY, Parameter, Reply, Topic
 from oracle_server.web.forms import read_input
 from oracle_server.web.keys import DATABASE
 from oracle_server.web.links import Links
-from oracle_server.web.manifest import manifest_reply
 from oracle_server.web.replies import reply_or_see, wants_page
 from oracle_server.web.routes import Routes
 from oracle_server.web.streams import Streams

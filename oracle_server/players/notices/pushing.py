@@ -15,8 +15,7 @@ from oracle_server.base.address_guard import (
 from oracle_server.base.errors import Fault, Refusal, invalid
 from oracle_server.base.guarded_session import guarded_session
 from oracle_server.outbox.courier import Courier, Message
-from oracle_server.outbox.push import SubscriptionGone, push
-from oracle_server.outbox.push_identity import PushIdentity
+from oracle_server.outbox.push import PushIdentity, SubscriptionGone, push
 from oracle_server.players.notices.subscriptions import drop_dead
 from oracle_server.web.keys import DATABASE, SETTINGS
 
@@ -41,9 +40,8 @@ def check_endpoint(endpoint: str, permits: Sequence[Permit]) -> None:
             "allow that in ORACLE_PUSH_ALLOW."
         )
         on_a_page = words + " Until then, untick {@push}."
-        raise Refusal(
-            400, "push_not_allowed", Fault("endpoint", words, on_a_page, host=host, port=port)
-        )
+        fault = Fault("endpoint", words, on_a_page, host=host, port=port)
+        raise Refusal(400, "push_not_allowed", fault)
 
 
 async def pushing(app: web.Application) -> AsyncIterator[None]:

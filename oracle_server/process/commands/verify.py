@@ -22,8 +22,7 @@ def verify(
     Exits with 0 if the record is sound, and otherwise with 1 and the first fault.
     """
     from contest.competition.audit.record import Fault
-    from oracle_server.contests.audit.fetching import opened
-    from oracle_server.contests.audit.reading import verify_file
+    from oracle_server.contests.audit.reading import opened, verify_file
 
     try:
         with opened(source) as file:

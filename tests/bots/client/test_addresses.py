@@ -6,8 +6,7 @@ import pytest
 
 from bots.client.addresses import contest_url
 from bots.entering import play_contest
-from oracle_server.contests.audit.fetching import opened
-from oracle_server.contests.audit.reading import verify_file
+from oracle_server.contests.audit.reading import opened, verify_file
 from tests.support.organising import organise
 
 ENDINGS = ["/", "/entry", "/leaderboard?page=2", "/projector/", "/console/teams#x", "#enter", ". "]

@@ -17,7 +17,7 @@ for file in [*pathlib.Path("bots").rglob("*.py"), *pathlib.Path("contest").rglob
             names = [getattr(node, "module", None) or "", *(alias.name for alias in node.names)]
             assert not POSIX_ONLY & {name.partition(".")[0] for name in names}, file
 sys.modules.update(dict.fromkeys(POSIX_ONLY))
-import bots.cli, bots.entering, bots.factory_check, bots.duelling.signing_on
+import bots.cli, bots.entering, bots.factory_check, bots.duelling.client
 print(sorted(name for name in sys.modules if name.startswith("oracle_server")))
 """
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from oracle_server.base.data_folder import read_admin_token
 from oracle_server.base.errors import OperatorError
-from oracle_server.process.admin_token import read_admin_token
 from oracle_server.process.commands.options import read_settings
 
 TOKEN = "correct horse battery"

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from oracle_server.solitaire.recent_games import MAX_GAMES
+from oracle_server.solitaire.start_page import MAX_GAMES
 from tests.support.server import AS_BROWSER, id_of
 from tests.support.solitaire import guess, miss, new_game, read, secret
 

@@ -6,8 +6,11 @@ import time
 from email.utils import parsedate_to_datetime
 from http.client import parse_headers
 
+from aiohttp import web
 from yarl import URL
 
+from oracle_server.app import create_app
+from oracle_server.web.keys import SETTINGS
 from tests.support.processes import call
 
 
@@ -48,3 +51,16 @@ def test_a_canned_verdict_is_the_ordinary_one_and_unusual_requests_get_that(star
         assert abs(parsedate_to_datetime(headers["Date"]).timestamp() - time.time()) < 60
     assert ["Server" in reply[1] for reply in (canned, warned, again)] == [False, True, False]
     assert (last[1]["Connection"], old[0][:8]) == ("close", "HTTP/1.0")
+
+
+async def test_a_servers_own_middleware_can_change_a_verdict(api, aiohttp_server):
+    @web.middleware
+    async def marking(request, handler):
+        (response := await handler(request)).headers["Mark"] = "ours"
+        return response
+
+    (app := create_app(api.app[SETTINGS])).middlewares.append(marking)
+    server, path = await aiohttp_server(app), URL(await api.new_oracle(oracle_type="evil")).path
+    for origin, headers in ((api.url, set()), (server.make_url(""), {"Mark", "Server"})):
+        async with api.session.post(f"{origin}{path}", json={"submission": [0] * 4}) as reply:
+            assert (reply.status, reply.headers.keys() & {"Mark", "Server"}) == (200, headers)

@@ -8,7 +8,7 @@ from bots.offline.bench import play_out
 from bots.strategies.catalogue import STRATEGY_NAMES, make_strategy
 from contest import Board, Turn, all_codes, code_in, consistent, new_game, score
 from contest.competition.luck import Luck
-from oracle_server.contests.standings.luck_tester import LuckTester
+from oracle_server.contests.standings.luck_test import LuckTester
 from oracle_server.web.keys import key_of
 from tests.support.organising import organise, rows_of, until
 

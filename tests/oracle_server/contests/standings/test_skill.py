@@ -12,7 +12,7 @@ from contest.competition.audit.record import Fault
 from contest.competition.luck import Luck
 from oracle_server.contests.standings import adjuster, scoreboard
 from oracle_server.contests.standings.adjuster import Adjuster
-from oracle_server.contests.standings.luck_tester import LuckTester
+from oracle_server.contests.standings.luck_test import LuckTester
 from oracle_server.database.pool import DatabaseAway
 from oracle_server.web.keys import key_of
 from tests.support.organising import organise, rows_of, until, verify

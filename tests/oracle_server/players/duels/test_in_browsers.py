@@ -5,8 +5,8 @@ from playwright.async_api import expect
 
 from bots import make_strategy
 from bots.duelling.breaker import Breaker
+from bots.duelling.client import server_url, sign_on
 from bots.duelling.ladder import Ladder
-from bots.duelling.signing_on import server_url, sign_on
 from contest.duels.terms import Terms
 from contest.game.pool import Pool
 from tests.support.browser import PHONE, assert_fits_and_is_accessible, press

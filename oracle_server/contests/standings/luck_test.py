@@ -1,4 +1,4 @@
-"""Runs the luck test: on one entry at a time, in a thread, with rests so that play comes first."""
+"""The luck test: one entry at a time, in a thread, with rests so that play comes first."""
 
 import asyncio
 import time
@@ -7,19 +7,28 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from random import Random
+from typing import Literal, TypeAlias
+
+from typing_extensions import TypedDict
 
 from contest.competition.luck import Luck
-from contest.competition.splits import MAX_TURNS, History, can_be_split
+from contest.competition.splits import MAX_CODES, MAX_TURNS, History, can_be_split
 from contest.game.board import Board
 from oracle_server.base.errors import Refusal
 from oracle_server.base.pacing import REST_PER_WORK
 from oracle_server.contests.core.contests import load_contest
-from oracle_server.contests.core.model import Contest
+from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.standings.adjuster import evidence_so_far
 from oracle_server.database.pool import Database
-from oracle_server.games.progress import Progress, finished_entries, read_progress
+from oracle_server.games.progress import Progress, finished_entries, guesses_made, read_progress
 from oracle_server.games.transcripts import read_played_games
 
+LuckStatus: TypeAlias = Literal["tested", "pending", "board_too_large", "not_applicable"]
+
+_TESTS = """
+    SELECT entry_id, guesses, final, games, sigmas, suspicious
+    FROM luck_tests WHERE entry_id = ANY($1) AND guesses IS NOT NULL
+"""
 CODES_PER_ENTRY = 2**28
 """Bounds the work, as games times the codes of their boards: 128 games on the largest board."""
 
@@ -124,3 +133,57 @@ def _weigh(luck: Luck, by_board: dict[Board, list[History]]) -> float:
     for board, histories in by_board.items():
         luck.weigh(board, histories)
     return time.thread_time() - began
+
+
+class Finding(TypedDict):
+    luck_test: LuckStatus
+    """While it is pending, the other fields are those of an earlier test, or null."""
+    suspicious: bool | None
+    luck_sigmas: float | None
+    luck_games: int | None
+
+
+def no_finding(status: LuckStatus) -> Finding:
+    return Finding(luck_test=status, suspicious=None, luck_sigmas=None, luck_games=None)
+
+
+async def findings_on(
+    tester: LuckTester, contest: Contest, entries: Sequence[Entry]
+) -> dict[int, Finding]:
+    """By entry id. This starts the missing tests, in the order given, but awaits none."""
+    if not any(map(can_be_split, contest.boards)):
+        has_fair = any(plan.is_our_fair for plan in contest.boards)
+        finding = no_finding("board_too_large" if has_fair else "not_applicable")
+        return {entry.id: finding for entry in entries}
+    findings = {entry.id: no_finding("not_applicable") for entry in entries}
+    entry_ids = [entry.id for entry in entries if entry.kind != "practice"]
+    tests = {row["entry_id"]: row for row in await tester.database.fetch(_TESTS, entry_ids)}
+    open_ids = [entry_id for entry_id, test in tests.items() if not test["final"]]
+    guesses = await guesses_made(tester.database, open_ids)
+    for entry_id in entry_ids:
+        findings[entry_id] = no_finding("pending")
+        if test := tests.get(entry_id):
+            is_current = test["final"] or test["guesses"] == guesses[entry_id]
+            findings[entry_id] = Finding(
+                luck_test="tested" if is_current else "pending",
+                suspicious=test["suspicious"],
+                luck_sigmas=round(test["sigmas"], 1),
+                luck_games=test["games"],
+            )
+    tester.ask_for(n for n in entry_ids if findings[n]["luck_test"] == "pending")
+    return findings
+
+
+def scope_note(contest: Contest) -> str | None:
+    """What the organiser should know of the test's reach in this contest."""
+    fair = [plan for plan in contest.boards if plan.is_our_fair]
+    if not fair:
+        return "The luck test applies only to games against this server's fair oracles."
+    if too_large := dict.fromkeys(str(plan.board) for plan in fair if not can_be_split(plan)):
+        return (
+            f"The board is too large for the luck test on {', '.join(too_large)}: "
+            f"it takes boards of up to {MAX_CODES:,} codes."
+        )
+    if contest.codes == "all":
+        return "With every code dealt once, a bot that rules out those it has met looks lucky too."
+    return None
