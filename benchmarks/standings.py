@@ -84,7 +84,7 @@ def measure(server: Server, path: str, is_latest: bool, rounds: int) -> None:
         f"rate, longest wait {cold.longest_ms:.0f} ms\n"
         f"  from then on: {median(ratios):.2f} ({ratios[0]:.2f}-{ratios[-1]:.2f}), longest wait "
         f"{longest[1]:.0f} ms; {longest[0]:.0f} ms without viewers\n"
-        f"  the JSON has {len(whole) / 1e6:.1f} MB, a page {len(page) / 1e3:.0f} kB; "
+        f"  the JSON has {len(whole) / 1e6:.1f} MB, one of 100 rows {len(page) / 1e3:.0f} kB; "
         f"peak memory {server.peak_megabytes:.0f} MB",
         flush=True,
     )

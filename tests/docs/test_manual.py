@@ -1,4 +1,5 @@
 import asyncio
+import csv
 import re
 import shlex
 import subprocess
@@ -20,7 +21,7 @@ def examples(page, language):
 
 async def run_in_a_shell(example, api, folder):
     program("curl")
-    script = example.replace("localhost:9000", api.url)
+    script = re.sub(r"(http://127.0.0.1|localhost):9000", api.url, example)
     script = script.replace("python3", sys.executable).replace("oracle-bot", shlex.join(BOT))
     variables = environment(PYTHONPATH=CHECKOUT, ORACLE_BOT_STATE_DIR=folder, NO_PROXY="*")
     command = ["sh", "-ec", script]
@@ -32,6 +33,16 @@ async def run_in_a_shell(example, api, folder):
 async def test_the_protocols_curl_game_prints_what_it_says(api, tmp_path):
     [example] = examples("docs/protocol.md", "sh")
     assert await run_in_a_shell(example, api, tmp_path) == example.rpartition("# ")[2].strip()
+
+
+async def test_the_organisers_commands_run_a_course(api, tmp_path):
+    program("openssl")
+    [example] = examples("docs/running-a-contest.md", "sh")
+    (tmp_path / "roster.csv").write_text("team_name\nAnts\nBees\n")
+    await run_in_a_shell(example, api, tmp_path)
+    for file in ("tokens.csv", "results.csv"):
+        rows = csv.DictReader((tmp_path / file).read_text().splitlines())
+        assert [row["team_name"] for row in rows] == ["Ants", "Bees"]
 
 
 async def test_the_walk_throughs_bot_plays_its_contest(api, tmp_path):
@@ -56,7 +67,7 @@ def test_each_setting_is_documented_with_its_default(name):
 
 def test_every_link_leads_to_a_page_and_a_heading():
     linked = set()
-    for page in [README, *PAGES]:
+    for page in [README, CHECKOUT / "CHANGELOG.md", *PAGES]:
         for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
             linked.add(path := (page.parent / target).resolve() if target else page)
             assert path.exists(), (page.name, target)
