@@ -99,6 +99,16 @@ async def test_a_phone_is_taken_to_the_first_fault(api, open_window, has_scripts
         await assert_accessible(page)
 
 
+async def test_a_fault_in_a_narrow_field_has_room_to_be_read(api, open_window):
+    page = await open_window(viewport=PHONE)
+    await page.goto(f"{api.url}/newcontest")
+    await page.get_by_label("Title").fill("Cup")
+    await page.locator("[name=games_2]").fill("")
+    await page.get_by_role("button", name="Create the contest").click()
+    await expect(page.locator(".fault")).to_be_in_viewport(ratio=1)
+    assert await page.locator(".field:has(.fault)").evaluate("e => e.scrollWidth <= e.clientWidth")
+
+
 def test_every_form_that_is_posted_carries_its_once():
     templates = "".join(file.read_text() for file in CHECKOUT.glob("oracle_server/**/*.html"))
     forms = re.findall(r'<form [^>]*method="post".*?</form>', templates, re.DOTALL)
