@@ -24,11 +24,11 @@ from oracle_server.players import feature as players
 from oracle_server.settings import Settings
 from oracle_server.solitaire import feature as solitaire
 from oracle_server.web import assets, service
-from oracle_server.web.feature import Feature
 from oracle_server.web.keys import DATABASE, SETTINGS
 from oracle_server.web.openapi import reference
 from oracle_server.web.rates import BUCKETS, new_buckets
 from oracle_server.web.router import add_routes
+from oracle_server.web.routes import Feature
 from oracle_server.web.streams import STREAMS, Streams
 from oracle_server.web.uploads import MAX_UPLOAD_BYTES
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 from aiohttp import web
 
 from oracle_server.base.errors import Refusal
-from oracle_server.web.feature import Feature
+from oracle_server.web.routes import Feature
 
 Result = TypeVar("Result")
 

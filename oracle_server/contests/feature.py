@@ -8,6 +8,7 @@ from functools import partial
 from aiohttp import web
 from asyncpg import DeadlockDetectedError
 
+from oracle_server.base.limits import ConcurrencyLimit
 from oracle_server.contests.audit import routes as audit
 from oracle_server.contests.audit.writing import Recorder
 from oracle_server.contests.core.acts import Acts
@@ -28,7 +29,6 @@ from oracle_server.contests.hosting import (
 from oracle_server.contests.hosting.handing_in import Intake
 from oracle_server.contests.hosting.queue import Queue
 from oracle_server.contests.leaderboard import (
-    console as leaderboard_console,
     live,
     projector,
     routes as leaderboard,
@@ -56,8 +56,8 @@ from oracle_server.contests.teams.statuses import Statuses
 from oracle_server.database.chores import Chore, polling, sweep
 from oracle_server.games.engine import ENGINE
 from oracle_server.settings import Settings
-from oracle_server.web.feature import Feature
 from oracle_server.web.keys import DATABASE, SETTINGS, provide
+from oracle_server.web.routes import Feature
 
 _FLUSH_SECONDS = 1
 
@@ -65,7 +65,7 @@ _FLUSH_SECONDS = 1
 _WITH_ROUTES = (
     overview_pages, overview_console, console_stream,
     entering, entering_pages,
-    leaderboard, live, projector, leaderboard_console,
+    leaderboard, live, projector,
     audit,
     creating, creation_form, setup, settings, factories,
     teams, results, teams_console,
@@ -80,12 +80,15 @@ _WITH_ROUTES = (
 async def _services(app: web.Application) -> AsyncIterator[None]:
     database, settings = app[DATABASE], app[SETTINGS]
     scoreboards, tester, log = Scoreboards(database), LuckTester(database), RefusalLog(database)
+    # The rush at a start or a deadline must leave connections for everything else.
+    message = "Too many teams are entering at once. Nothing was taken; try again."
+    door = ConcurrencyLimit(for_each=2, in_all=3, error="entrance_busy", message=message)
     provide(
         app,
         *(scoreboards, tester, log, ListReader()),
         Acts(database, scoreboards.expire),
-        Entrance(database, settings),
-        Intake(database, settings, log),
+        Entrance(database, settings, door),
+        Intake(database, settings, door, log),
         Queue(database, timedelta(seconds=settings.lease_seconds), scoreboards.expire),
         Recorder(database, scoreboards),
         Statuses(database, scoreboards, log, tester),

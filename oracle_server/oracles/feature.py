@@ -10,7 +10,7 @@ from oracle_server.games.lifecycle import delete_idle_games
 from oracle_server.oracles.batches import LARGE_BATCHES, new_limit
 from oracle_server.oracles.routes import routes
 from oracle_server.settings import Settings
-from oracle_server.web.feature import Feature
+from oracle_server.web.routes import Feature
 
 
 async def _large_batches(app: web.Application) -> AsyncIterator[None]:

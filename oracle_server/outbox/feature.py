@@ -8,8 +8,8 @@ from aiohttp import web
 from oracle_server.database.chores import sweep
 from oracle_server.outbox.courier import Courier
 from oracle_server.outbox.gateways import GatewaySender
-from oracle_server.web.feature import Feature
 from oracle_server.web.keys import DATABASE, SETTINGS
+from oracle_server.web.routes import Feature
 
 AT_ONCE = 4
 

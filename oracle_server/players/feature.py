@@ -20,8 +20,8 @@ from oracle_server.players.duels.rulings import advance_overdue, advance_stalled
 from oracle_server.players.notices import routes as notice_routes
 from oracle_server.players.notices.pushing import pushing
 from oracle_server.settings import Settings
-from oracle_server.web.feature import Feature
 from oracle_server.web.keys import DATABASE, SETTINGS
+from oracle_server.web.routes import Feature
 
 _ACCOUNTS = (sign_in_routes, oidc_routes, account_routes)
 _DUELS = (lobby_routes, challenge_routes, duel_routes, player_routes)

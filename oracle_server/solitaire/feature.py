@@ -7,7 +7,7 @@ from oracle_server.database.chores import Chore
 from oracle_server.games.lifecycle import delete_idle_games
 from oracle_server.solitaire import game_page, offline_page, routes, start_page
 from oracle_server.solitaire.playing import KEPT_IDLE, KIND
-from oracle_server.web.feature import Feature
+from oracle_server.web.routes import Feature
 
 CLEAN_UP = Chore(
     "delete idle solitaire games",

@@ -16,6 +16,7 @@ from oracle_server.web.declarations import HOLDER
 from oracle_server.web.forms import Form, check_same_origin
 from oracle_server.web.keys import DATABASE
 from oracle_server.web.pages import page
+from oracle_server.web.rejected import in_words
 from oracle_server.web.replies import see_other
 from oracle_server.web.routes import Routes
 
@@ -64,7 +65,8 @@ async def guess(request: web.Request, form: Form) -> web.Response:
     except Refusal as refusal:
         refusal = reworded(refusal)
         transcript = await read_game(request, game_id)
-        return _game_page(request, transcript, text, refusal.message, refusal.status)
+        notice = in_words(refusal.faults, {"text": "Your guess"}, {})
+        return _game_page(request, transcript, text, notice, refusal.status)
     return see_other(request, f"/play/{game_id}#guess")
 
 

@@ -15,15 +15,17 @@ named after its class, such as `database: Database`.
 
 import inspect
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeAlias, cast, get_args
+from typing import Any, NamedTuple, TypeAlias, cast, get_args
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from pydantic.alias_generators import to_camel
 
+from oracle_server.database.chores import Chore
+from oracle_server.settings import Settings
 from oracle_server.web.bodies import read_json
 from oracle_server.web.declarations import Access, FromRequest, Operation, Refusals, Reply, Topic
 from oracle_server.web.forms import read_form, read_input
@@ -56,6 +58,15 @@ class Route:
     def pattern(self) -> str:
         """The path without regular expressions."""
         return _PARAMETER_REGEX.sub("}", self.path)
+
+
+class Feature(NamedTuple):
+    """What a feature adds to the application."""
+
+    routes: Sequence[Route] = ()
+    contexts: Sequence[Callable[[web.Application], AsyncIterator[None]]] = ()
+    """Each sets something up, yields once and tidies up. The database and the engine are ready."""
+    chores: Callable[[Settings], Sequence[Chore]] = lambda settings: ()
 
 
 class Routes(list[Route]):

@@ -201,9 +201,13 @@ def contest_full(max_teams: int) -> Refusal:
     return Refusal(409, "contest_full", f"A contest may have at most {max_teams:,} teams.")
 
 
+async def name_faults(connection: Connection, contest: str, team: int, name: str) -> list[Fault]:
+    other = await lock_team_by_name(connection, contest, name)
+    words = "{field} is, or was, that of {team}."
+    return [Fault("team_name", words, team=other.name)] if other and other.id != team else []
+
+
 async def _key_if_free(transaction: Connection, contest_id: str, team: Team, name: str) -> str:
-    other = await lock_team_by_name(transaction, contest_id, name)
-    if other and other.id != team.id:
-        fault = Fault("team_name", "{field} is, or was, that of {team}.", team=other.name)
-        raise Refusal(409, "name_taken", fault)
+    if faults := await name_faults(transaction, contest_id, team.id, name):
+        raise Refusal(409, "name_taken", *faults)
     return name_key(name)

@@ -1,6 +1,7 @@
 """Answers a team's request for an entry, in one transaction."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from contest.competition.entry_terms import EntryTerms
@@ -41,17 +42,11 @@ class NewEntry(Applicant):
             yield Fault("team_name", "{field} is required.")
 
 
+@dataclass(frozen=True)
 class Entrance:
-    def __init__(self, database: Database, settings: Settings) -> None:
-        self._database = database
-        self._settings = settings
-        # A rush at the start must leave connections for everything else.
-        self._limit = ConcurrencyLimit(
-            for_each=2,
-            in_all=3,
-            error="entrance_busy",
-            message="Too many teams are entering at once. Nothing was entered; try again.",
-        )
+    _database: Database
+    _settings: Settings
+    _limit: ConcurrencyLimit
 
     async def enter(
         self, contest_id: str, wanted: NewEntry, charge_games: Callable[[int], None]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from aiohttp import web
+from pydantic import ValidationError
 
 from contest.competition.grading import Band
 from oracle_server.base.errors import Fault, refuse_if_any
@@ -85,15 +86,14 @@ def _bands_in(form: Form) -> list[Band]:
     bands: list[Band] = []
     faults = []
     for row in range(1, MAX_BANDS + 1):
-        typed = [form.get(f"{name}_{row}", "").strip() for name in Band._fields]
-        if not any(typed):
+        typed = {n: form.get(f"{n}_{row}", "").strip().replace(",", ".") for n in Band._fields}
+        if not any(typed.values()):
             continue
         try:
-            band = Band(*(float(text.replace(",", ".")) for text in typed))
-            GradeBand(**band._asdict())
-        except ValueError:
+            band = Band(**dict(GradeBand.model_validate(typed, strict=False)))
+        except ValidationError as error:
             words = "Band {row} needs two numbers from 0 to 10,000. Empty both to drop it."
-            faults.append(Fault(f"at_most_{row}", words, row=row))
+            faults.append(Fault(f"{error.errors()[0]['loc'][0]}_{row}", words, row=row))
             continue
         if any(band.at_most == other.at_most for other in bands):
             faults.append(Fault(f"at_most_{row}", "Two bands end at {edge:g}.", edge=band.at_most))

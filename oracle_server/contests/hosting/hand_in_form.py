@@ -2,6 +2,9 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
+from importlib.util import decode_source
+from io import BytesIO
+from tokenize import detect_encoding
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -9,7 +12,7 @@ from aiohttp import web
 
 from bots.protocol.hosting import LIMITS, MAX_FILES, MAX_SOURCE_BYTES, MAX_UNPACKED_BYTES
 from bots.protocol.languages import LANGUAGES, Language
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.tokens import new_token
 from oracle_server.contests.core.model import Contest
 from oracle_server.contests.frame.paths import ContestInPath
@@ -68,7 +71,7 @@ async def take_form(
     upload = await handing_in.read_source(request)
     if language := form.get("language"):  # each editor has a button of its own
         text = form.get(f"code_{language}", "").replace("\r\n", "\n")
-        upload = File("", text.encode(errors="replace"), None)
+        upload = File("", _as_saved(text, language), None)
     token = form.get("team_token", "").strip()
     is_drawn = not token and contest.takes_claims and "team_name" in form
     token = new_token() if is_drawn else token
@@ -85,6 +88,17 @@ async def take_form(
         request, response, _COOKIE, quote(token), route=contest.route, seconds=_COOKIE_SECONDS
     )
     return response
+
+
+def _as_saved(text: str, language: str) -> bytes:
+    """Python reads a file by its `# coding:` line, so an editor has to save it by that."""
+    saved = text.encode(errors="replace")
+    try:
+        coding = detect_encoding(BytesIO(saved).readline)[0] if language == "python" else None
+        return text.encode(coding) if coding and not coding.startswith("utf-8") else saved
+    except (SyntaxError, UnicodeError, LookupError):
+        words = "The source cannot be saved as its coding line says. Remove that line."
+        raise Refusal(400, "invalid_source", Fault("source", words)) from None
 
 
 async def _check_is_no_slip(
@@ -135,10 +149,10 @@ async def _editors(
 ) -> list[Editor]:
     sent, texts = rejected(request).sent, {}
     if own and own.language in names:
-        files = (await source_of(database, own)).files
-        with suppress(UnicodeError):  # an editor would change what it cannot show
-            if len(files) == 1:
-                texts[own.language] = files[LANGUAGES[own.language].main_file].decode()
+        saved, *others = (await source_of(database, own)).files.values()
+        with suppress(SyntaxError, UnicodeError, LookupError):  # an editor would change it
+            text = decode_source(saved) if own.language == "python" else saved.decode("utf-8-sig")
+            texts = {} if others else {own.language: text}
     opened = next(iter(texts), None if own else names[0])  # or else the panel for a file
     opened = sent.get("language") if sent else opened
     editors = []

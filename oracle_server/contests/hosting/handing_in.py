@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from hashlib import sha256
 from itertools import count
@@ -69,12 +70,12 @@ class Receipt(NamedTuple):
     """False if it is the team's last one, handed in again."""
 
 
+@dataclass(frozen=True)
 class Intake:
-    def __init__(self, database: Database, settings: Settings, refusal_log: RefusalLog) -> None:
-        self._database, self._settings, self._refusal_log = database, settings, refusal_log
-        # The rush at a deadline must leave connections for everything else.
-        message = "Too many teams are handing in at once. Nothing was taken; try again."
-        self._limit = ConcurrencyLimit(for_each=2, in_all=3, error="entrance_busy", message=message)
+    _database: Database
+    _settings: Settings
+    _limit: ConcurrencyLimit
+    _refusal_log: RefusalLog
 
     async def take(
         self, request: web.Request, contest: Contest, fields: Form, upload: File | None

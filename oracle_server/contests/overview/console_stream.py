@@ -12,7 +12,7 @@ from oracle_server.contests.frame.console import IS_UPDATE
 from oracle_server.contests.frame.paths import contest_in
 from oracle_server.contests.grades import routes as grades
 from oracle_server.contests.hosting import console as hosting
-from oracle_server.contests.leaderboard import console as leaderboard
+from oracle_server.contests.leaderboard import live
 from oracle_server.contests.overview import console as overview
 from oracle_server.contests.roster import console as roster
 from oracle_server.contests.setup import factories, settings
@@ -30,7 +30,7 @@ _VIEWS = {
     "members": roster.show_members,
     "bots": hosting.show,
     "grades": grades.show,
-    "leaderboards": leaderboard.show,
+    "leaderboards": live.show_in_console,
     "oracles": factories.show,
     "settings": settings.show,
     "log": show_log_page,

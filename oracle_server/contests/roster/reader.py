@@ -164,8 +164,8 @@ def _choose_columns(read: ClassList, sheet: Sheet, chosen: Sequence[Meaning | No
 
 
 _NO_HEADER = with_advice(
-    "The roster needs a header with a team_name column, or with one like Name, Student number or "
-    "Mail. For other headers, say what each column means.",
+    "The roster needs a header with a {@team_name} column, or with one like Name, Student number "
+    "or Mail. For other headers, say what each column means.",
     HOW_CURL_SENDS_IT,
 )
 

@@ -98,6 +98,8 @@ def _on_the_form(fault: Fault) -> Fault:
             words = "On board {number}, " + fault.words
             fault = Fault(name, words, "", **fault.values, number=number + 1)
             fault.place = name + _suffix(number)
+        case ("oraclefactories", int(number)):
+            fault.on_a_page = f"On line {number + 1}, {fault.on_a_page}"
         case ("games_per_orclefactory",):
             fault.place = "games"
     return fault

@@ -7,7 +7,7 @@ from oracle_server.contests.core.acts import Act, Acts
 from oracle_server.contests.core.entries import entries_of_teams, regrant, void_entry
 from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.core.removing import WAIT_SECONDS, delete_removed_teams, remove_team
-from oracle_server.contests.core.teams import faults_in_extension, read_teams
+from oracle_server.contests.core.teams import faults_in_extension, name_faults, read_teams
 from oracle_server.contests.frame.console import console_page, done, id_in_form, unknown_act
 from oracle_server.contests.frame.edits import edits_in
 from oracle_server.contests.frame.paths import TeamId
@@ -82,8 +82,10 @@ async def _carry_out(act: Act, team_id: int, form: dict[str, str]) -> list[Ticke
     match form.get("act"):
         case "save":
             edits = edits_in(form, await editable_fields(act, team_id))
+            name = str(edits.get("team_name", "")).replace("\0", "")
+            taken = await name_faults(act.connection, act.contest.id, team_id, name)
             change = parse_form(
-                edits, TeamChange, (), lambda it: faults_in_extension(act.contest, it.ends_at)
+                edits, TeamChange, taken, lambda it: faults_in_extension(act.contest, it.ends_at)
             )
             await change_team(act, team_id, change)
         case "void":

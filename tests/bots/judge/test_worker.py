@@ -82,6 +82,20 @@ async def test_a_source_means_what_it_does_on_the_teams_machine(api, sandbox):
     assert "caf\ufffd" not in await api.page((await cup.hand_in("Ants", b"# caf\xe9"))["self"])
 
 
+async def test_a_source_keeps_its_meaning_through_the_editor(api, sandbox, open_window):
+    cup, page = await host(api, **SMALL), await open_window()
+    western = "# coding: cp1252\n" + consistent_bot("assert 'é€' == '\\xe9\\u20ac'")
+    for team, saved in [("Ants", western.encode("cp1252")), ("Bees", STARTER.encode("utf-8-sig"))]:
+        await page.goto((await cup.hand_in(team, saved))["self"])
+        editor = page.get_by_label("Source in Python")
+        await editor.fill("# changed\n" + await editor.input_value())
+        await page.get_by_label("Team token").fill(token_of(team))
+        async with page.expect_navigation():
+            await page.get_by_role("button", name="Hand in this Python bot").click()
+    await cup.judge_all(sandbox)
+    assert sorted(await cup.ranked()) == [("Ants", "v2", 3), ("Bees", "v2", 3)]
+
+
 async def test_a_bot_that_does_not_build_or_fails_its_rehearsal_spends_nothing(api, sandbox, limit):
     cup = await host(api, **SMALL)
     await cup.hand_in()

@@ -41,12 +41,13 @@ async def test_the_creation_form_has_the_faults_of_fields_and_of_rules_together(
 
 async def test_the_consoles_forms_judge_what_was_typed_against_what_is_stored(api):
     cup = await organise(api, starts_at="2099-01-01T10:00Z", ends_at="2099-01-01T12:00Z")
-    await cup.roster("team_name\nAnts")
+    await cup.roster("team_name\nAnts\nBees")
     browser, early = Browser(api), "2099-01-01T09:00Z"
     for path, button, typed in [
         ("/settings", "Save", {"title": " ", "ends_at": early}),
         (await cup.team_path("Ants"), "Save", {"team_name": "x" * 21, "ends_at": early}),
-        ("/grades", "Save the bands", {"at_most_1": "few", "at_most_2": "-1"}),
+        (await cup.team_path("Ants"), "Save", {"team_name": "Bees", "email": "nope"}),
+        ("/grades", "Save the bands", {"at_most_1": "few", "points_2": "-1"}),
     ]:
         page = await browser.press(await browser.open(f"{cup.uri}/console{path}"), button, **typed)
         assert faults_on(page.html).keys() == typed.keys()
