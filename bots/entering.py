@@ -16,12 +16,12 @@ from bots.client.connection import Connection, connect, http_url
 from bots.client.errors import ContestError
 from bots.client.oracles import Oracles
 from bots.client.remote_game import RemoteGame
-from bots.offline.bench import rehearse, rehearse_whole_games
+from bots.offline.rehearsal import FromTheStart, begin_a_game, copes_side_by_side, rehearse
 from bots.offline.tally import Tally
 from bots.protocol.contests import ContestBasics, EntryBasics
 from bots.protocol.games import board_of
 from bots.protocol.leaderboard import LeaderboardReply, RankedRow
-from bots.rounds import play_rounds
+from bots.rounds import GAMES_AT_ONCE, play_rounds
 from bots.strategies.bot import Bot
 from bots.strategies.interface import Strategy
 from bots.strategies.program.process import ProgramLimits
@@ -30,6 +30,11 @@ from contest import Board
 
 _WAIT_FOR_SCORE_SECONDS = 10
 _SLOW_REHEARSAL_SECONDS = 5
+_ONE_AT_A_TIME = (
+    "The bot works only one game at a time, so it is played that way. That is slower, since each "
+    "guess then waits for the server. A bot that reads its whole game from each line does not. "
+    "Any errors of the bot's above came from trying it on several games at once."
+)
 _is_entry = re.compile(r".*/entry/[\w-]{22}/?").fullmatch
 
 
@@ -88,7 +93,7 @@ async def play_contest(
         entry_url = http_url(contest["entry"], given_url)
         boards = {plan.board for plan in contest["boards"]} or {board_of(contest)}
         built_in = bot.built_in_name(boards)
-        strategies = await _ready_strategies(bot, boards, on_notice)
+        strategies, side_by_side = await _ready_strategies(bot, boards, on_notice)
 
         is_latest = contest["ranked_entry"] == "latest"
         follows_the_bot = is_latest and version is None
@@ -121,8 +126,17 @@ async def play_contest(
         if entry["self"]:  # now too, for a run that breaks off
             on_notice(f"Follow its games at {entry['self']}")
         unlisted = {game.board for game in games} - boards
-        strategies |= await _ready_strategies(bot, unlisted, on_notice)
-        tally = await play_rounds(oracles, games, strategies, pause=pause, on_progress=on_progress)
+        strategies |= (await _ready_strategies(bot, unlisted, on_notice))[0]
+        if not side_by_side:
+            on_notice(_ONE_AT_A_TIME)
+            games.sort(key=lambda game: (game.board.size, game.board.length))
+            strategies = {board: FromTheStart(each) for board, each in strategies.items()}
+        tally = await play_rounds(
+            *(oracles, games, strategies),
+            pause=pause,
+            on_progress=on_progress,
+            at_once=GAMES_AT_ONCE if side_by_side else 1,
+        )
         standing = None
         if is_latest and contest["leaderboard"] and not entry["training"]:
             board_url = http_url(contest["leaderboard"], given_url)
@@ -180,19 +194,21 @@ async def _standing_of(
 
 async def _ready_strategies(
     bot: Bot, boards: Iterable[Board], notify: Callable[[str], None]
-) -> dict[Board, Strategy]:
-    """Each is rehearsed: a strategy that cannot play must not cost an entry."""
-    strategies, loop = {}, asyncio.get_running_loop()
-    trial = rehearse if bot.is_built_in else rehearse_whole_games
+) -> tuple[dict[Board, Strategy], bool]:
+    """With whether their games may be played side by side. One that cannot play costs no entry."""
+    strategies, rehearsed, loop = {}, [], asyncio.get_running_loop()
     for board in boards:
-        strategies[board] = await in_thread(bot.guarded_strategy_for, board)
+        strategy = strategies[board] = await in_thread(bot.guarded_strategy_for, board)
         slow = f"Still trying the bot offline on {board}, which has {board.size:.3g} codes."
         notice = loop.call_later(_SLOW_REHEARSAL_SECONDS, notify, slow)
         try:
-            await in_thread(trial, strategies[board], board)
+            if bot.is_built_in:
+                await in_thread(begin_a_game, strategy, board)
+            else:
+                rehearsed += await in_thread(rehearse, strategy, board)
         finally:
             notice.cancel()
-    return strategies
+    return strategies, not rehearsed or await in_thread(copes_side_by_side, rehearsed)
 
 
 def _greeting(

@@ -13,7 +13,7 @@ from bots.strategies.interface import Contradiction, Resignation, Strategy, jobs
 from bots.threads import in_thread
 from contest import Board
 
-_GAMES_AT_ONCE = 500
+GAMES_AT_ONCE = 500
 _THINKING_SECONDS = 0.5  # a slow strategy still saves its work this often
 
 
@@ -24,7 +24,7 @@ async def play_rounds(
     *,
     pause: float = 0.0,
     on_progress: Callable[[Tally], None] = lambda tally: None,
-    at_once: int = _GAMES_AT_ONCE,
+    at_once: int = GAMES_AT_ONCE,
 ) -> Tally:
     """Play every game to its end. The tally includes those that were over already."""
     started = monotonic()

@@ -15,6 +15,7 @@ from bots.client.connection import connect, http_url
 from bots.client.errors import ContestError, Refused
 from bots.protocol.contests import ContestBasics
 from bots.protocol.hosting import (
+    LEFT_OUT,
     MAX_FILES,
     MAX_SOURCE_BYTES,
     MAX_UNPACKED_BYTES,
@@ -23,11 +24,10 @@ from bots.protocol.hosting import (
 )
 
 _POLL_SECONDS = 0.5
+_LONGEST_POLL_SECONDS = 15
 
-# What tools leave in a folder. Keys and tokens are among it.
-_LEFT_OUT = (
-    ".*", "__pycache__", "node_modules", "venv", "*.class", "*.o", "*.exe", "*.key", "*.token",
-)  # fmt: skip
+_LEFT_OUT = (*LEFT_OUT, "node_modules", "*.key", "*.token")
+_PROGRAM_SIGNATURES = (b"\x7fELF", b"\xcf\xfa\xed\xfe")  # Linux's, and a Mac's
 
 
 class Source(NamedTuple):
@@ -58,6 +58,7 @@ async def submit_source(
     team_token: str | None = None,
     join_code: str | None = None,
     version: str | None = None,
+    main: str | None = None,
     state_dir: Path | None = None,
     patience: float = 120.0,
     on_change: Callable[[SubmissionReply], None] = lambda submission: None,
@@ -76,6 +77,7 @@ async def submit_source(
             "team_token": token,
             "join_code": join_code,
             "software_version": version,
+            "main": main,
         }
         bots_url = http_url(contest["bots"], given_url)
         try:  # the same source again is the same submission, so this is safe to repeat
@@ -87,14 +89,16 @@ async def submit_source(
         await keeper.keep(token, on_notice)
         for notice in (*receipt["warnings"], f"Follow it at {receipt['self']}"):
             on_notice(notice)
-        while True:
+        submission: SubmissionReply = receipt
+        while submission["state"] not in ("done", "failed") or submission["score_pending"]:
+            on_change(submission)
+            # Far back in the queue there is little news, and many others are asking.
+            pause = _POLL_SECONDS * max(1, (submission["place"] or 0) / 5)
+            await asyncio.sleep(min(pause, _LONGEST_POLL_SECONDS))
             submission = await connection.fetch(
                 SubmissionReply, http_url(receipt["self"], bots_url)
             )
-            if submission["state"] in ("done", "failed") and not submission["score_pending"]:
-                return submission
-            on_change(submission)
-            await asyncio.sleep(_POLL_SECONDS)
+        return submission
 
 
 def _form(source: Source, fields: dict[str, str | None]) -> FormData:
@@ -121,10 +125,14 @@ def _zipped(folder: Path) -> bytes:
 
 def _files_in(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        is_built = path.name == "bot" and path.with_suffix(".cpp").exists()
-        if is_built or any(map(path.match, _LEFT_OUT)):
+        is_target = path.name == "target" and any(
+            (folder / name).exists() for name in ("pom.xml", "Cargo.toml")
+        )
+        if is_target or any(map(path.match, _LEFT_OUT)):
             continue
         if path.is_file():
-            yield path
+            with path.open("rb") as file:
+                is_built = file.read(4) in _PROGRAM_SIGNATURES
+            yield from () if is_built else (path,)
         elif path.is_dir() and not path.is_symlink():
             yield from _files_in(path)

@@ -35,16 +35,15 @@ def judge(
     """Build and play the bots that teams hand in to a hosted contest."""
     if not (token.isascii() and token.strip().isprintable()):
         raise typer.BadParameter("a token has only plain characters", param_hint="--token")
+    if unknown := [name for name in language or () if name not in LANGUAGES]:
+        message = f"{unknown[0]} is not one of {', '.join(LANGUAGES)}"
+        raise typer.BadParameter(message, param_hint="--language")
     from bots.judge import worker  # only this command pays for the client
     from bots.judge.sandbox import Sandbox
 
     sandbox = Sandbox(toolchain or ())
-    found = sandbox.languages()
-    if missing := [name for name in language or () if name not in found]:
-        message = f"this judge has no {missing[0]}, only {', '.join(found)}"
-        raise typer.BadParameter(message, param_hint="--language")
-    languages = language or found
-    remark(f"Judging bots in {', '.join(LANGUAGES[name].label for name in languages)}.")
     asyncio.run(
-        worker.judge(contest_url, token.strip(), sandbox, languages, once=once, on_notice=remark)
+        worker.judge(
+            contest_url, token.strip(), sandbox, language or (), once=once, on_notice=remark
+        )
     )

@@ -33,6 +33,9 @@ def submit(
     version: Annotated[
         str | None, typer.Option(help="The bot's version. Otherwise v1, v2 and so on.")
     ] = None,
+    main: Annotated[
+        str | None, typer.Option(help="The main file's path, if several files could be that.")
+    ] = None,
     state_dir: StateDir = None,
     patience: Patience = 120,
     as_json: AsJson = False,
@@ -57,6 +60,7 @@ def submit(
                 team_token=team_token,
                 join_code=join_code,
                 version=version,
+                main=main,
                 state_dir=state_dir or user_state_path("oracle-bot"),
                 patience=patience,
                 on_change=tell,
@@ -71,7 +75,8 @@ def submit(
     else:
         _print_result(result)
     if result["state"] == "failed":
-        complain("The bot was not played. It has spent nothing, so mend it and hand it in again.")
+        outcome = str(result["outcome"]).replace("_", " ")
+        complain(f"The bot was not played ({outcome}). It has spent nothing.")
         raise typer.Exit(1)
 
 
@@ -92,11 +97,19 @@ def _print_result(result: "SubmissionReply") -> None:
     mean = f", with a mean of {result['mean']:.3f} guesses" if result["mean"] else ""
     solved = f"{result['solved']:,} of {result['games']:,} games"
     out.print(printable(f"{result['software_version']} has solved {solved}{mean}."))
+    for board in result["usage"]:
+        fault = "" if board["outcome"] == "played" else f" ({board['outcome'].replace('_', ' ')})"
+        out.print(
+            f"On {board['base']}x{board['length']} it used {board['cpu_seconds']:.2f} s of CPU "
+            f"time and {board['peak_memory_mib']:,.0f} MiB{fault}."
+        )
     if result["score"]:
         margin = f" ± {result['score_margin']:.3f}" if result["score_margin"] else ""
         out.print(f"Its score is {result['score']:.3f}{margin}.")
     if result["rank"]:
         out.print(printable(f"{result['team_name']} has rank {result['rank']}."), style="bold")
+    elif result["voided"] or result["replaced"]:
+        out.print("Its entry is voided." if result["voided"] else "A later bot counts instead.")
     elif result["training"]:
         out.print("It is not ranked, since only a team's first bot is in this contest.")
     out.print(printable(f"Its games and replays (keep it private): {result['self']}"))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from threading import Lock
 
-from bots.offline.bench import rehearse
+from bots.offline.rehearsal import begin_a_game
 from bots.protocol.duels import DuelReply, GuessReply, board_of_terms
 from bots.strategies.interface import Player, Strategy
 from contest.game.board import Board
@@ -50,7 +50,7 @@ class Breaker:
     def rehearse(self, board: Board) -> None:
         """Get the slow start over with before a clock runs. Raises `StrategyError`."""
         with self._thinking:
-            rehearse(self._strategy_for(board), board)
+            begin_a_game(self._strategy_for(board), board)
 
     def begin(self, duel: DuelReply) -> Guesser:
         with self._thinking:

@@ -1,153 +1,115 @@
-"""One team's bot in the judge's hands: built, rehearsed, and then played within its limits."""
+"""One team's bot in the judge's hands: built, rehearsed, and then played board by board."""
 
-import shlex
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from functools import partial
-from time import monotonic
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from math import inf
 
+from bots.judge.board_run import BoardRun
+from bots.judge.building import Source, recipe_for
 from bots.judge.log import Log
-from bots.judge.sandbox import Sandbox, Workspace
-from bots.protocol.hosting import Limits
-from bots.protocol.languages import Language
-from bots.strategies.interface import Player, Resignation, Strategy, StrategyError
-from bots.strategies.loops import StoppingLoops
-from bots.strategies.program.process import Process, ProgramLimits
-from bots.strategies.program.strategy import PREFIX, ProgramPool, ProgramStrategy
-from contest import Board, Code, Game, Turn, new_game
+from bots.judge.metered import Metered
+from bots.judge.sandbox import Sandbox, packed
+from bots.protocol.hosting import BoardUse, Finding, Limits
+from bots.strategies.interface import Resignation
+from contest import Board, Game, new_game
+from contest.competition.plan import BoardPlan
 
 REHEARSED_GAMES = 5
 FAULTS_THAT_FAIL_IT = 3
 _SECONDS_FOR_A_REHEARSED_GAME = 5
-_NEVER_ANSWERED = (
-    "The bot has failed its rehearsal. A hosted bot is a whole program that reads lines and "
-    "answers them, as the starters do. It cannot import the packages contest and bots."
-)
 
 
 class Failed(Exception):
     """The bot is not fit to be played. The message is for its team."""
 
-
-class _InSandbox(ProgramPool):
-    called = "The bot"
-    if_it_is_slow = ""
-
-    def __init__(self, words: Sequence[str], workspace: Workspace) -> None:
-        times = ProgramLimits(workspace.limits.guess_seconds, workspace.limits.start_seconds)
-        super().__init__(PREFIX + shlex.join(words), times)
-        self._workspace = workspace
-
-    def launch(self, words: Sequence[str]) -> Process:
-        return self._workspace.start(words)
+    def __init__(self, finding: Finding, message: str) -> None:
+        super().__init__(message)
+        self.finding = finding
 
 
 class Contestant:
-    def __init__(self, workspace: Workspace, build: Sequence[str], program: ProgramPool) -> None:
-        self._workspace, self._build, self._program = workspace, build, program
-        self._limits, self._log = workspace.limits, workspace.log
-        self._faults, self._seconds = 0, 0.0
+    """Any error other than `Failed` is the judge's."""
+
+    def __init__(self, source: Source, sandbox: Sandbox, limits: Limits, log: Log) -> None:
+        self._source, self._sandbox, self._limits, self._log = source, sandbox, limits, log
+        self._recipe = recipe_for(source, limits)
+        self._built = b""
+        self._runs: list[BoardRun] = []
+        self._is_closed = False
+
+    @property
+    def usage(self) -> list[BoardUse]:
+        """Of its run, or until then of its rehearsal."""
+        return [run.use for run in self._runs]
+
+    @property
+    def has_crashed(self) -> bool:
+        return any(run.faults["crashed"] for run in self._runs)
+
+    def close(self) -> None:
+        """Any thread may call it."""
+        self._is_closed = True
+        for run in self._runs:
+            run.close()
 
     def build(self) -> None:
-        status = self._workspace.build(self._build)
-        if status is None:
-            raise Failed(f"The build took more than {self._limits.build_seconds:g} s.")
+        limits, folder = self._limits, packed({**self._source.files, **self._recipe.files})
+        script = f"{{\n{self._recipe.build}\n}} >&2\ntar -cf - ."
+        status, self._built, exceeded = self._sandbox.run(folder, script, limits, self._log)
+        if exceeded == "memory":
+            raise Failed("build_failed", f"The build used more than {limits.memory_mib:,} MiB.")
+        if exceeded:
+            raise Failed("build_failed", f"The build took more than {limits.build_seconds:g} s.")
         if status:
-            raise Failed("The source does not build.")
+            raise Failed("build_failed", "The source does not build.")
 
-    def rehearse(self, boards: Mapping[Board, int]) -> None:
-        """Each board comes with the guesses that a game may have.
+    def rehearse(self, plans: Sequence[BoardPlan]) -> None:
+        """It fails by being wrong on any board, or too slow or too large on all of them."""
+        unfit: list[Finding] = []
+        guesses = {plans[number].board: plans[number].max_guesses for number in _in_order(plans)}
+        for board, max_guesses in guesses.items():
+            with closing(self._begin(board, heading="In a rehearsal on")) as run:
+                if _is_fit(run, max_guesses):
+                    continue
+            unfit.append(cause := run.use["outcome"])
+            if cause in ("crashed", "bad_answer") or len(unfit) == len(guesses):
+                raise Failed(cause, "The bot has failed its rehearsal.")
 
-        A rare fault does not fail it: in the run, that loses only its own game.
-        """
-        for board, max_guesses in boards.items():
-            faults = 0
-            for seed in range(REHEARSED_GAMES):
-                game = new_game(board, seed=seed)
-                try:
-                    _play_briefly(game, self._new_player(board), max_guesses)
-                except StrategyError as fault:
-                    self._log.note(f"In a rehearsal on {board}: {fault}")
-                    faults += 1
-                    if not (seed or game.history):
-                        raise Failed(_NEVER_ANSWERED) from None
-                    if faults == FAULTS_THAT_FAIL_IT:
-                        raise Failed("The bot has failed its rehearsal.") from None
+    def runs(self, plans: Sequence[BoardPlan]) -> Iterator[tuple[int, BoardRun]]:
+        """Each with its board's number. A board has an equal share of the time that is left."""
+        self._runs = []
+        for place, number in enumerate(_in_order(plans)):
+            left = self._limits.run_seconds - sum(run.cpu_seconds for run in self._runs)
+            with closing(self._begin(plans[number].board, left / (len(plans) - place))) as run:
+                yield number, run
 
-    def strategy_for(self, board: Board) -> Strategy:
-        """Its players resign at a fault, and all of them once a limit of the run is reached."""
-        return _Made(lambda: partial(self._ask, self._new_player(board)))
+    def _begin(self, board: Board, budget: float = inf, heading: str = "On") -> BoardRun:
+        run = BoardRun(self._start, board, self._limits, self._log, budget=budget, heading=heading)
+        self._runs.append(run)
+        if self._is_closed:
+            run.close()
+        return run
 
-    def note_why_it_stopped(self) -> None:
-        limits, rest = self._limits, "Games that were still open are lost too."
-        if self._faults >= limits.faults:
-            self._log.note(f"The run was ended after {limits.faults} faults. {rest}")
-        elif self._seconds >= limits.run_seconds:
-            self._log.note(f"The run was ended after {limits.run_seconds:g} s of thinking. {rest}")
-
-    def _ask(self, player: Player, history: Sequence[Turn]) -> Code:
-        limits = self._limits
-        if self._faults >= limits.faults or self._seconds >= limits.run_seconds:
-            raise Resignation
-        began = monotonic()
-        try:
-            return player(history)
-        except StrategyError as fault:
-            self._faults += 1
-            self._log.note(f"A game is lost: {fault}")
-            raise Resignation from None
-        finally:  # if it took longer than a guess may, then the judge was paused
-            self._seconds += min(monotonic() - began, limits.start_seconds + limits.guess_seconds)
-
-    def _new_player(self, board: Board) -> Player:
-        player = StoppingLoops(ProgramStrategy(self._program, board), board).new_player()
-        most = self._limits.long_game + board.base * board.length
-
-        def next_guess(history: Sequence[Turn]) -> Code:
-            if len(history) >= most:  # or one that guesses blindly would hold a judge for hours
-                raise StrategyError(
-                    f"The bot has not found a code of {board} in {most:,} guesses. Does it use "
-                    "the verdicts?"
-                )
-            return player(history)
-
-        return next_guess
+    def _start(self) -> Metered:
+        return self._sandbox.start(self._built, f"exec {self._recipe.run}", self._limits, self._log)
 
 
-class _Made:
-    """A strategy, from the function that makes its players."""
-
-    def __init__(self, new_player: Callable[[], Player]) -> None:
-        self._new_player = new_player
-
-    def new_player(self) -> Player:
-        return self._new_player()
+def play_out(run: BoardRun, game: Game, max_guesses: int, seconds: float = inf) -> None:
+    player, give_up_at = run.new_player(), run.seconds() + seconds
+    with suppress(Resignation):
+        while not game.solved and len(game.history) < max_guesses and run.seconds() < give_up_at:
+            game.guess(player(game.history))
 
 
-@contextmanager
-def contestant_from(
-    files: Mapping[str, bytes], language: Language, sandbox: Sandbox, limits: Limits, log: Log
-) -> Iterator[Contestant]:
-    """Leaves no file and no process behind."""
-    if language.needs_utf8:
-        files = {**files} | {
-            name: saved.decode("utf-8-sig", errors="replace").encode()
-            for name, saved in files.items()
-            if name.endswith(language.ending)
-        }
-    text = files[language.main_file]
-    main = language.main_in(text.decode(errors="replace"))
-    replaced = (language.main_file, main.file)
-    others = {name: saved for name, saved in files.items() if name.split("/")[0] not in replaced}
-    files = others | {main.file: text}
-    with (
-        sandbox.workspace(files, limits, log) as workspace,
-        closing(_InSandbox(language.run_command(main), workspace)) as program,
-    ):
-        yield Contestant(workspace, language.build_command(files), program)
+def _is_fit(run: BoardRun, max_guesses: int) -> bool:
+    """A rare fault does no harm: in the run, it loses only its own game."""
+    for seed in range(REHEARSED_GAMES):
+        game = new_game(run.board, seed=seed)
+        play_out(run, game, max_guesses, _SECONDS_FOR_A_REHEARSED_GAME)
+        if run.faults.total() == FAULTS_THAT_FAIL_IT or not (seed or game.history):
+            return False
+    return True
 
 
-def _play_briefly(game: Game, player: Player, max_guesses: int) -> None:
-    give_up_at = monotonic() + _SECONDS_FOR_A_REHEARSED_GAME
-    while not game.solved and len(game.history) < max_guesses and monotonic() < give_up_at:
-        game.guess(player(game.history))
+def _in_order(plans: Sequence[BoardPlan]) -> list[int]:
+    return sorted(range(len(plans)), key=lambda number: plans[number].board.size)

@@ -8,6 +8,7 @@ from typing import IO
 MAX_NOTES_LENGTH = 4_000
 
 _LAST_NOTE_LENGTH = 300
+_LAST_WORDS = 2**16  # bytes, which hold a long stack trace
 _COLOURS = re.compile(r"\x1b\[[\d;]*m|\r")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
@@ -20,7 +21,6 @@ class Log:
         self._notes: dict[str, str] = {}
         self._times = Counter[str]()
         self._head, self._tail, self._left_out = b"", b"", 0
-        self._readers: list[threading.Thread] = []
         self._lock = threading.Lock()
 
     def note(self, text: str) -> None:
@@ -30,21 +30,14 @@ class Log:
             self._notes.setdefault(first_line, details.strip())
             self._times[first_line] += 1
 
-    def follow(self, stream: IO[bytes]) -> None:
-        """Takes in an unbuffered stream until it ends."""
-
-        def read() -> None:
-            with stream:
-                while more := stream.read(2**16):
-                    self._take(more)
-
-        self._readers.append(threading.Thread(target=read, daemon=True))
-        self._readers[-1].start()
-
-    def wait_for_output(self) -> None:
-        """For when all programs have ended."""
-        for reader in self._readers:
-            reader.join(1)
+    def take_in(self, stream: IO[bytes]) -> bytes:
+        """Reads an unbuffered stream until it ends, and returns its last few lines."""
+        last = b""
+        with stream:
+            while more := stream.read(2**16):
+                self._take(more)
+                last = (last + more)[-_LAST_WORDS:]
+        return last
 
     @property
     def text(self) -> str:

@@ -1,64 +1,115 @@
-"""Takes submissions from a server's queue, one at a time, and plays them."""
+"""Takes submissions from a server's queue, one at a time, for as long as its own tools work."""
 
 import asyncio
 import secrets
-from base64 import b64decode
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from http import HTTPStatus
 from math import inf
+from time import monotonic
 
-from pydantic import TypeAdapter
 from pydantic_core import to_json
 from yarl import URL
 
 from bots.client.addresses import contest_url
-from bots.client.connection import Connection, connect, http_url
-from bots.client.errors import ContestError, Refused
-from bots.client.oracles import Oracles
-from bots.judge.contestant import Contestant, Failed, contestant_from
-from bots.judge.log import Log
+from bots.client.connection import Connection, connect
+from bots.client.errors import ContestError
+from bots.judge.lease import Lease
+from bots.judge.machine import SandboxError
+from bots.judge.proving import Offer, installed_in, offer_of
 from bots.judge.sandbox import Sandbox
-from bots.protocol.contests import EntryBasics
-from bots.protocol.hosting import ClaimReply, LeaseReply, Limits, Outcome
+from bots.protocol.hosting import MAX_FAULT_LENGTH, ClaimReply, LeaseReply
 from bots.protocol.languages import LANGUAGES
 from bots.protocol.reading import Located
-from bots.rounds import play_rounds
 from bots.threads import in_thread
 
 _IDLE_SECONDS = 0.5
-_REPORT_SECONDS = 1
 _FAREWELL_SECONDS = 1
-_GAMES_AT_ONCE = 50  # few, so that a bot that runs out of time has finished most of what it began
+RECOVERY_SECONDS = 10
 
 
 async def judge(
     url: str,
     token: str,
     sandbox: Sandbox,
-    languages: Sequence[str],
+    languages: Sequence[str] = (),
     *,
     once: bool = False,
     on_notice: Callable[[str], None] = lambda notice: None,
 ) -> None:
     """For the contest at `url` or, given the server's own address, for all of its contests.
 
-    With `once` it returns as soon as the queue is empty. Raises `ContestError`.
+    It takes the `languages`, which must all work, or else any that do. With `once` it returns as
+    soon as the queue is empty. Raises `ContestError`.
     """
     async with connect(inf, on_notice, token) as connection:
         queue = await _queue_at(connection, contest_url(url))
-        presence = {"judge": secrets.token_urlsafe(16), "languages": list(languages)}
+        worker = _Worker(connection, queue, sandbox, on_notice)
         try:
-            while True:
-                claim = await connection.fetch(ClaimReply, queue, to_json(presence))
-                if claim["lease"]:
-                    await _Run(connection, queue, claim["lease"], sandbox, on_notice).carry_out()
-                elif once and not claim["unfinished"]:
-                    return
-                else:
-                    await asyncio.sleep(_IDLE_SECONDS)
+            await worker.prove(languages or await in_thread(installed_in, sandbox))
+            if worker.offer.faults and (languages or not worker.offer.languages):
+                raise SandboxError("this judge takes no work")
+            worker.names = list(worker.offer.languages)
+            await worker.work(once=once)
         finally:
-            await _say_in_leaving(connection, queue, {**presence, "leaving": True})
+            await _say_in_leaving(connection, queue, worker.presence(leaving=True))
+
+
+class _Worker:
+    def __init__(
+        self, connection: Connection, queue: URL, sandbox: Sandbox, notify: Callable[[str], None]
+    ) -> None:
+        self.offer = Offer({}, [])
+        self.names: Sequence[str] = ()
+        """The languages that worked at its start."""
+        self._connection, self._queue, self._sandbox = connection, queue, sandbox
+        self._notify = notify
+        self._id, self._proved_at = secrets.token_urlsafe(16), monotonic()
+
+    def presence(self, *, leaving: bool = False) -> dict[str, object]:
+        fault = "\n".join(self.offer.faults)[:MAX_FAULT_LENGTH]
+        languages = self.offer.languages
+        return {"judge": self._id, "languages": languages, "fault": fault, "leaving": leaving}
+
+    async def prove(self, names: Sequence[str]) -> None:
+        before, self.offer = self.offer, await in_thread(offer_of, self._sandbox, names)
+        self._proved_at = monotonic()
+        if self.offer != before:
+            for fault in self.offer.faults:
+                self._notify(fault)
+            if labels := [LANGUAGES[name].label for name in self.offer.languages]:
+                self._notify(f"Judging bots in {', '.join(labels)}.")
+
+    async def work(self, *, once: bool) -> None:
+        while True:
+            claim = await self._connection.fetch(ClaimReply, self._queue, to_json(self.presence()))
+            is_broken = len(self.offer.languages) < len(self.names)
+            if claim["lease"]:
+                await self._take(claim["lease"])
+            elif once and is_broken:
+                raise SandboxError("this judge has stopped, and its bots wait for another")
+            elif once and not claim["unfinished"]:
+                return
+            else:
+                await asyncio.sleep(_IDLE_SECONDS)
+            if is_broken and monotonic() > self._proved_at + RECOVERY_SECONDS:
+                await self.prove(self.names)
+
+    async def _take(self, given: LeaseReply) -> None:
+        lease = Lease(self._connection, self._queue, given, self._sandbox)
+        which = f"{given['team_name']}, {given['software_version']}"
+        try:
+            finding = await lease.carry_out()
+        except (SandboxError, OSError) as fault:
+            await _say_in_leaving(self._connection, lease.url, {"outcome": "judge_failed"})
+            self._notify(f"{which}: back in the queue, since this judge has failed: {fault}")
+            await self.prove(self.names)
+        except ContestError as error:  # the lease is gone, or will lapse; other bots may do better
+            self._notify(f"{which}: given up, since {error}")
+        except BaseException:
+            await _say_in_leaving(self._connection, lease.url, {"outcome": "released"})
+            raise
+        else:
+            self._notify(f"{which}: {finding.replace('_', ' ')}")
 
 
 async def _queue_at(connection: Connection, given: URL) -> URL:
@@ -72,83 +123,3 @@ async def _say_in_leaving(connection: Connection, url: URL, fields: object) -> N
     with suppress(ContestError, TimeoutError):
         async with asyncio.timeout(_FAREWELL_SECONDS):
             await connection.request(Located, url, to_json(fields))
-
-
-class _Run:
-    """The work on one submission, for as long as its lease holds."""
-
-    def __init__(
-        self,
-        connection: Connection,
-        queue: URL,
-        lease: LeaseReply,
-        sandbox: Sandbox,
-        notify: Callable[[str], None],
-    ) -> None:
-        self._connection = connection
-        self._url = http_url(lease["self"], queue)
-        self._lease = lease
-        self._limits = TypeAdapter(Limits).validate_python(lease["limits"])
-        self._sandbox = sandbox
-        self._notify = notify
-        self._log = Log(self._limits.output_bytes)
-
-    async def carry_out(self) -> None:
-        try:
-            ending: str = await self._work_and_report()
-        except ContestError as error:  # the lease is gone, or will lapse; other bots may do better
-            ending = f"given up, since {error}"
-        except BaseException:
-            await _say_in_leaving(self._connection, self._url, {"outcome": "released"})
-            raise
-        self._notify(f"{self._lease['team_name']}, {self._lease['software_version']}: {ending}")
-
-    async def _work_and_report(self) -> Outcome:
-        work = asyncio.create_task(self._work())
-        pause = min(_REPORT_SECONDS, self._lease["seconds"] / 4)
-        try:
-            while not (await asyncio.wait([work], timeout=pause))[0]:
-                await self._report()
-        finally:
-            work.cancel()
-            await asyncio.gather(work, return_exceptions=True)
-        await self._report(work.result())
-        return work.result()
-
-    async def _report(self, outcome: Outcome | None = None) -> None:
-        """This also renews the lease."""
-        fields = {"log": self._log.text, "outcome": outcome}
-        await self._connection.fetch(Located, self._url, to_json(fields))
-
-    async def _work(self) -> Outcome:
-        lease, log = self._lease, self._log
-        language = LANGUAGES[lease["language"]]
-        files = {name: b64decode(text) for name, text in lease["files"].items()}
-        try:
-            with contestant_from(files, language, self._sandbox, self._limits, log) as bot:
-                await in_thread(bot.build)
-                if not lease["is_rehearsed"]:
-                    await in_thread(
-                        bot.rehearse, {it.board: it.max_guesses for it in lease["boards"]}
-                    )
-                await self._play(bot)
-        except Failed as failure:
-            log.note(str(failure))
-            return "failed"
-        finally:
-            await in_thread(log.wait_for_output)
-        return "done"
-
-    async def _play(self, bot: Contestant) -> None:
-        """If another judge had begun, this goes on from where that one died."""
-        entry = await self._connection.fetch(EntryBasics, self._url / "entry", b"{}")
-        oracles = Oracles(self._connection, http_url(self._lease["batch"], self._url))
-        games = await oracles.open_games(entry, self._url)
-        strategies = {each.board: bot.strategy_for(each.board) for each in self._lease["boards"]}
-        try:
-            await play_rounds(oracles, games, strategies, at_once=_GAMES_AT_ONCE)
-        except Refused as refusal:
-            if refusal.status != HTTPStatus.CONFLICT:
-                raise
-            self._log.note(refusal.reason)  # the entry is voided, or spent
-        bot.note_why_it_stopped()

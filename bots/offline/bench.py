@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, islice, product
+from itertools import islice, product
 from random import Random
 from time import perf_counter
 from typing import NamedTuple
@@ -21,9 +21,6 @@ from contest.game.board import MAX_GUESSES
 from contest.oracles.fair import FairOracle
 from contest.oracles.interface import OracleType
 
-_REHEARSED_GUESSES = 3
-_REHEARSED_GAMES = 20
-_REHEARSAL_SECONDS = 2
 _PLAYED_IN_LOCKSTEP = 1_024  # games
 _MEASURED_AT_ONCE = 50_000  # games: they share the work, but wait in memory
 
@@ -97,25 +94,6 @@ def play_out(game: Game, player: Player, max_guesses: int = MAX_GUESSES) -> None
     for _ in range(len(game.history), max_guesses):
         if game.guess(player(game.history)).full == game.board.length:
             return
-
-
-def rehearse(strategy: Strategy, board: Board) -> None:
-    """Begin a game, so that a slow start or a `StrategyError` comes before anything is at stake."""
-    play_out(new_game(board, seed=0), strategy.new_player(), _REHEARSED_GUESSES)
-
-
-def rehearse_whole_games(strategy: Strategy, board: Board) -> None:
-    """As many as are quick. The first two codes hold the last colour and the first."""
-    give_up_at = perf_counter() + _REHEARSAL_SECONDS
-    extremes = (new_game(board, code=[colour] * board.length) for colour in (board.base - 1, 0))
-    drawn = _dealt(board, "fair", _REHEARSED_GAMES, seed=0)
-    rehearse(strategy, board)
-    for game in chain(extremes, drawn):
-        player = strategy.new_player()
-        while not game.solved and len(game.history) < MAX_GUESSES:
-            if perf_counter() > give_up_at:
-                return
-            game.guess(player(game.history))
 
 
 def _played(games: Iterator[Game], strategy: Strategy, max_guesses: int) -> Iterator[PlayedGame]:

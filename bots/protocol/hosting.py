@@ -3,8 +3,10 @@
 from datetime import datetime
 from typing import Annotated, Literal, NamedTuple, TypeAlias
 
+from pydantic import Field
 from typing_extensions import TypedDict
 
+from bots.protocol.contests import EntryBasics
 from bots.protocol.leaderboard import Figures
 from bots.protocol.reading import otherwise
 from contest.competition.plan import BoardPlan
@@ -13,21 +15,35 @@ MIB = 2**20
 MAX_SOURCE_BYTES = 256 * 1024
 MAX_UNPACKED_BYTES = 2 * MIB
 MAX_FILES = 100
+MAX_FAULT_LENGTH = 2_000
 
 SubmissionState: TypeAlias = Literal["queued", "running", "done", "failed"]
-Outcome: TypeAlias = Literal["done", "failed", "released"]
+Cause: TypeAlias = Literal["too_slow", "crashed", "out_of_memory", "bad_answer"]
+"""Why a bot lost a game without playing it out."""
+Finding: TypeAlias = Literal["played", "build_failed", Cause]
+"""What a judge can make of a bot."""
+Outcome: TypeAlias = Literal[Finding, "withdrawn", "dropped"]
+
+LEFT_OUT = (
+    ".*", "__MACOSX", "__pycache__", "venv", "cmake-build-*", "CMakeFiles",
+    "*.class", "*.o", "*.exe",
+)  # fmt: skip
+"""Files and folders that tools leave in a project. No bot gets them."""
 
 
 class Limits(NamedTuple):
+    """All seconds but `wait_seconds` are of CPU time."""
+
     build_seconds: float = 60
     guess_seconds: float = 5
     start_seconds: float = 10
     run_seconds: float = 600
-    """All of its thinking, without the time that the server takes."""
+    wait_seconds: float = 10
+    """For how long a bot that owes a guess may do nothing at all."""
     long_game: int = 2_000
     """A game that takes so many guesses more than base times length is a fault."""
     faults: int = 20
-    """The run ends once so many games are lost to faults, such as crashes and time-outs."""
+    """A board is given up once so many of its games are lost to faults, such as crashes."""
     memory_mib: int = 1024
     processes: int = 64
     """Threads count too."""
@@ -39,6 +55,17 @@ class Limits(NamedTuple):
 
 LIMITS = Limits()
 
+_Amount = Annotated[float, Field(ge=0, le=10**9)]
+
+
+class BoardUse(TypedDict):
+    base: int
+    length: int
+    outcome: Literal["played", Cause]
+    """The most common cause of its faults, if it had any."""
+    cpu_seconds: _Amount
+    peak_memory_mib: _Amount
+
 
 class SubmissionReply(Figures):
     self: str
@@ -47,13 +74,26 @@ class SubmissionReply(Figures):
     team_name: str
     software_version: str
     language: str
+    main: str
+    """The path of the file that is run."""
     sha256: str
     """Of the file as it was handed in."""
     handed_in_at: datetime
     state: SubmissionState
     """One that has `failed` was not played, and has spent nothing."""
+    outcome: Outcome | None
+    """Null while it is pending. One that was `played` may still have lost games: see `usage`."""
+    voided: bool
+    replaced: bool
+    """A later bot of its team counts instead."""
+    cpu_seconds: float | None
+    peak_memory_mib: float | None
+    usage: list[BoardUse]
+    """For each board, in the order of play. A bot that has failed has that of its rehearsal."""
     place: int | None
     """In the queue, from 1."""
+    wait_seconds: int | None
+    """An estimate of the time until it is played, while it is in the queue."""
     judge_running: bool
     """False while it waits and no running judge has its language."""
     log: str
@@ -77,12 +117,24 @@ class LeaseReply(TypedDict):
     team_name: str
     software_version: str
     language: str
+    main: str
     files: dict[str, str]
     """The unpacked source, in Base64 by path."""
     boards: tuple[BoardPlan, ...]
     limits: dict[str, int | float]
     is_rehearsed: bool
-    """An earlier judge has begun its games, or it is in a final and has been played before."""
+    """It has passed a rehearsal before."""
+
+
+class Dealt(TypedDict):
+    board_number: int
+    code: tuple[int, ...] | None
+    """A fair game's."""
+
+
+class RunReply(EntryBasics):
+    dealt: list[Dealt]
+    """For each of the games."""
 
 
 class ClaimReply(TypedDict):

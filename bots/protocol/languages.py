@@ -1,70 +1,68 @@
-"""The languages that a judge can know. To add one, add it here and give it a starter program."""
+"""The languages that a judge can know.
+
+To add one, add it here and to judge/building.py, and give it a starter program.
+"""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
+from importlib.resources import files
 from typing import NamedTuple
 
-
-class Main(NamedTuple):
-    """What the main file must be called, and the name by which it is run."""
-
-    file: str
-    name: str
+_MAIN_FUNCTION = re.compile(rb"\bmain\s*\(")
 
 
 class Language(NamedTuple):
     label: str
-    main_file: str
-    build: str
-    """`{sources}` stands for all files with the main one's ending."""
-    run: str
-    find_main: Callable[[str], Main] | None = None
-    """For a language in which the main file's text has a say."""
-    needs_utf8: bool = False
-    """javac refuses a byte-order mark, and other code pages even in a comment."""
-
-    @property
-    def ending(self) -> str:
-        return self.main_file[self.main_file.rindex(".") :]
+    endings: tuple[str, ...]
+    compiler: str
+    """The command that builds or checks a source, without the files."""
+    version: str
+    """A shell command that prints what teams are told of a judge's tools."""
+    starter_file: str
 
     @property
     def tool(self) -> str:
-        return self.build.split()[0]
+        return self.compiler.split()[0]
 
-    def main_in(self, text: str) -> Main:
-        return self.find_main(text) if self.find_main else Main(self.main_file, self.main_file)
+    @property
+    def starter(self) -> str:
+        return files("bots.starters").joinpath(f"programs/{self.starter_file}").read_text("utf-8")
 
-    def build_command(self, files: Collection[str]) -> list[str]:
-        # With ./ before it, no name can be taken for an option.
-        sources = [f"./{name}" for name in sorted(files) if name.endswith(self.ending)]
-        words = (sources if word == "{sources}" else [word] for word in self.build.split())
-        return [word for part in words for word in part]
-
-    def run_command(self, main: Main) -> list[str]:
-        return [word.format(main=main.name) for word in self.run.split()]
+    def sources_among(self, paths: Collection[str]) -> list[str]:
+        return sorted(path for path in paths if path.endswith(self.endings))
 
 
-def _java_main(text: str) -> Main:
-    """A single file may have had any name, but Java wants it named after its public class."""
-    a_class = r"(?:final +|abstract +)?class +(\w{1,50})\b"
-    public = re.search(rf"(?m)^public +{a_class}", text)
-    before_main = re.split(r"\bvoid +main\b", text)[0]
-    classes = re.findall(rf"(?m)^(?:public +)?{a_class}", before_main) or ["Bot"]
-    package = re.search(r"(?m)^package +([\w.]{1,200})", text)
-    name = f"{package[1]}.{classes[-1]}" if package else classes[-1]
-    return Main(f"{public[1] if public else 'Bot'}.java", name)
+def has_main_function(source: bytes) -> bool:
+    """A comment can make it err, but only towards yes."""
+    return bool(_MAIN_FUNCTION.search(source))
 
+
+_WITH_NUMPY = """python3 -c 'import numpy; print("with NumPy", numpy.__version__)' 2>/dev/null"""
 
 LANGUAGES = {
-    "python": Language("Python", "bot.py", "python3 -m py_compile bot.py", "python3 -u bot.py"),
-    "javascript": Language("JavaScript", "bot.mjs", "node --check bot.mjs", "node bot.mjs"),
-    "java": Language(
-        "Java",
-        "Bot.java",
-        "javac -J-Xmx512m -J-XX:ActiveProcessorCount=1 -encoding UTF-8 -proc:none -d . {sources}",
-        "java -Xmx512m -XX:ActiveProcessorCount=1 -cp . {main}",
-        _java_main,
-        needs_utf8=True,
+    "python": Language(
+        "Python",
+        (".py",),
+        "python3 -m py_compile",
+        f"echo $(python3 --version), $({_WITH_NUMPY} || echo without NumPy)",
+        "bot.py",
     ),
-    "cpp": Language("C++", "bot.cpp", "g++ -O2 -std=gnu++20 -o bot {sources}", "./bot"),
+    "javascript": Language(
+        "JavaScript",
+        (".mjs", ".js", ".cjs"),
+        "node --check",
+        "echo Node.js $(node --version)",
+        "bot.mjs",
+    ),
+    "java": Language("Java", (".java",), "javac -proc:none", "javac --version", "Bot.java"),
+    "cpp": Language(
+        "C++",
+        (".cpp", ".cc", ".cxx"),
+        "g++ -O2 -std=gnu++20",
+        "echo g++ $(g++ -dumpfullversion)",
+        "bot.cpp",
+    ),
+    "c": Language("C", (".c",), "gcc -O2 -std=gnu17", "echo gcc $(gcc -dumpfullversion)", "bot.c"),
+    "rust": Language("Rust", (".rs",), "rustc -O --edition 2021", "rustc --version", "bot.rs"),
+    "go": Language("Go", (".go",), "go build", "go env GOVERSION", "bot.go"),
 }

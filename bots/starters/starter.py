@@ -17,7 +17,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.error import HTTPError
@@ -127,16 +127,38 @@ def guess_in(game: dict[str, Any], bot: Bot) -> list[int]:
     return guess
 
 
-def rehearse(bot: Bot, base: int, length: int) -> None:
-    """Whole games offline, for a second at most: a slip must not cost an entry."""
-    bot(base, length, [])
-    deadline, history = time.monotonic() + 1, list[Turn]()
-    drawn = [[secrets.randbelow(base) for _ in range(length)] for _ in range(10)]
-    for code in [[base - 1] * length, *drawn]:
-        history.clear()
-        while time.monotonic() < deadline and not (history and history[-1].full == length):
-            guess = guess_in({"base": base, "length": length, "history": history}, bot)
-            history.append(Turn(guess, *score(code, guess)))
+def try_out(bot: Bot, games: list[dict[str, Any]], most_guesses: float, seconds: float) -> int:
+    """Plays these games offline and side by side. Returns how many guesses that took."""
+    waiting = [{**game, "history": [], "solved": False} for game in games]
+    deadline, guesses = time.monotonic() + seconds, 0
+    while waiting and guesses <= most_guesses and time.monotonic() < deadline:
+        game = waiting.pop(0)
+        guess, guesses = guess_in(game, bot), guesses + 1
+        game["history"].append(Turn(guess, *score(game["code"], guess)))
+        game["solved"] = list(guess) == game["code"]
+        waiting += filter(is_open, [game])
+    return guesses
+
+
+def rehearse(bot: Bot, boards: set[tuple[int, int]]) -> bool:
+    """A slip must not cost an entry. Returns whether the bot copes with games side by side."""
+    games, guesses = [], 0
+    for base, length in boards:
+        bot(base, length, [])
+        began = time.monotonic()
+        drawn = [[secrets.randbelow(base) for _ in range(length)] for _ in range(10)]
+        for number, code in enumerate([[base - 1] * length, *drawn]):
+            if time.monotonic() > began + 1 and number >= 2:
+                break
+            games.append({"base": base, "length": length, "code": code, "max_guesses": 5000})
+            deadline, made = time.monotonic() + 3, try_out(bot, games[-1:], 5000, 3)
+            games[-1]["max_guesses"] = made if time.monotonic() > deadline else 5000
+            guesses += made
+    most: float = guesses * 1.2 + 2 * guesses**0.5  # a bot may guess at random
+    try:
+        return try_out(bot, games, most, 600) <= most
+    except (Exception, SystemExit):  # noqa: BLE001 - it has just played them one by one
+        return False
 
 
 def call(uri: str, body: object = None) -> Any:
@@ -211,6 +233,13 @@ def play(games: list[dict[str, Any]], batch_uri: str, bot: Bot) -> None:
             time.sleep(1)  # the oracle is busy
 
 
+def play_one_by_one(games: list[dict[str, Any]], batch_uri: str, bot: Bot) -> None:
+    for game in sorted(filter(is_open, games), key=lambda game: game["base"] ** game["length"]):
+        for turns in range(len(game["history"])):  # a game that is resumed is new to the bot
+            bot(game["base"], game["length"], game["history"][:turns])
+        play([game], batch_uri, bot)
+
+
 def read_arguments() -> dict[str, Any]:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("team_name", nargs="?")
@@ -246,12 +275,19 @@ def main(cleanup: ExitStack) -> None:
         fields.pop("command"),
         [fields.pop(f"{x}_seconds") for x in ("guess", "start")],
     )
-    bot: Bot = next_guess
-    if command:
-        bot = program = RunningBot(command, *limits)
-        cleanup.callback(program.close)
-    for base, length in {(board["base"], board["length"]) for board in contest["boards"]}:
-        rehearse(bot, base, length)
+
+    def start() -> Bot:
+        if not command:
+            return next_guess
+        cleanup.close()
+        return cleanup.enter_context(closing(RunningBot(command, *limits)))
+
+    bot = start()
+    side_by_side = rehearse(bot, {(each["base"], each["length"]) for each in contest["boards"]})
+    if not side_by_side:
+        print("The bot works only one game at a time, so it is played that way, which is slower.")
+        print("Any errors above came from trying it on several games at once.")
+        bot = start()
     names = [__file__, *(word + ending for word in command for ending in ("", ".class", ".exe"))]
     entry = enter(contest, fields, [Path(name) for name in filter(os.path.isfile, names)])
     print("Your team is called", entry["team_name"])
@@ -264,7 +300,7 @@ def main(cleanup: ExitStack) -> None:
     if not any(map(is_open, games)):
         print("Nothing was played: this version's entry is over. Another --version plays anew.")
         print("Its earlier result:", end=" ")
-    play(games, contest["batch"], bot)
+    (play if side_by_side else play_one_by_one)(games, contest["batch"], bot)
     if left := [game["left"] for game in games if "left" in game]:
         print(f"Skipped {len(left)} games, which a ranked run tries again next time. {left[0]}")
     result = call(entry["self"])

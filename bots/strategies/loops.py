@@ -1,7 +1,7 @@
 """Stops a bot that goes round in circles, before it has spent a guess on that."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from time import monotonic
 
 from bots.strategies.interface import Player, Strategy, StrategyError, jobs_of
@@ -25,29 +25,31 @@ class StoppingLoops:
         self._board = board
 
     def new_player(self) -> Player:
-        player, chosen = self._strategy.new_player(), deque[Code]()
-        verdicts: dict[Code, Verdict] = {}
+        return without_loops(self._strategy.new_player(), self._board)
 
-        def next_guess(history: Sequence[Turn]) -> Code:
-            verdicts.update(history[-1:] if verdicts else history)
-            if not chosen:
-                chosen.extend(self._until_a_new_guess(player, history, verdicts))
-            return chosen.popleft()
 
-        return next_guess
+def without_loops(player: Player, board: Board, clock: Callable[[], float] = monotonic) -> Player:
+    chosen = deque[Code]()
+    verdicts: dict[Code, Verdict] = {}
 
-    def _until_a_new_guess(
-        self, player: Player, history: Sequence[Turn], verdicts: dict[Code, Verdict]
-    ) -> list[Code]:
-        guesses, ahead, began = [player(history)], tuple(history), monotonic()
+    def next_guess(history: Sequence[Turn]) -> Code:
+        verdicts.update(history[-1:] if verdicts else history)
+        if not chosen:
+            chosen.extend(until_a_new_guess(history))
+        return chosen.popleft()
+
+    def until_a_new_guess(history: Sequence[Turn]) -> list[Code]:
+        guesses, ahead, began = [player(history)], tuple(history), clock()
         while guesses[-1] in verdicts:
-            is_slow = monotonic() - began > _SLOW_SECONDS
+            is_slow = clock() - began > _SLOW_SECONDS
             if len(guesses) >= (_ENOUGH_FOR_A_SLOW_BOT if is_slow else _SURELY_A_LOOP):
                 raise StrategyError(
-                    f"the bot is in a loop: it guessed {format_code(guesses[0], self._board)} "
-                    f"again, and nothing new in {len(guesses):,} tries. None of those was played."
-                    f"\n\n{game_so_far(self._board, history)}"
+                    f"the bot is in a loop: it guessed {format_code(guesses[0], board)} again, "
+                    f"and nothing new in {len(guesses):,} tries. None of those was played."
+                    f"\n\n{game_so_far(board, history)}"
                 )
             ahead += (Turn(guesses[-1], verdicts[guesses[-1]]),)
             guesses.append(player(ahead))
         return guesses
+
+    return next_guess

@@ -8,13 +8,13 @@ from functools import partial
 from aiohttp import web
 from asyncpg import DeadlockDetectedError
 
-from oracle_server.base.limits import ConcurrencyLimit
 from oracle_server.contests.audit import routes as audit
 from oracle_server.contests.audit.writing import Recorder
 from oracle_server.contests.core.acts import Acts
 from oracle_server.contests.core.entries import delete_idle_practice
 from oracle_server.contests.core.removing import delete_removed_teams
 from oracle_server.contests.entering import pages as entering_pages, routes as entering
+from oracle_server.contests.entering.door import Door
 from oracle_server.contests.entering.entrance import Entrance
 from oracle_server.contests.entering.refusal_log import RefusalLog
 from oracle_server.contests.frame import sign_in
@@ -24,10 +24,12 @@ from oracle_server.contests.hosting import (
     console as hosting_console,
     hand_in_form,
     judge_routes,
+    rejudging,
     routes as hosting,
 )
 from oracle_server.contests.hosting.handing_in import Intake
 from oracle_server.contests.hosting.queue import Queue
+from oracle_server.contests.hosting.status import StatusReader
 from oracle_server.contests.leaderboard import (
     live,
     projector,
@@ -54,9 +56,10 @@ from oracle_server.contests.starters import commands as starters
 from oracle_server.contests.teams import console as teams_console, results, routes as teams
 from oracle_server.contests.teams.statuses import Statuses
 from oracle_server.database.chores import Chore, polling, sweep
+from oracle_server.database.pool import open_database
 from oracle_server.games.engine import ENGINE
 from oracle_server.settings import Settings
-from oracle_server.web.keys import DATABASE, SETTINGS, provide
+from oracle_server.web.keys import DATABASE, SETTINGS, key_of, provide
 from oracle_server.web.routes import Feature
 
 _FLUSH_SECONDS = 1
@@ -71,27 +74,32 @@ _WITH_ROUTES = (
     teams, results, teams_console,
     roster, naming, roster_console,
     grades,
-    hosting, judge_routes, hand_in_form, bot_page, hosting_console,
+    hosting, judge_routes, rejudging, hand_in_form, bot_page, hosting_console,
     starters,
     sign_in,
 )  # fmt: skip
 
 
+async def _door(app: web.Application) -> AsyncIterator[None]:
+    lightly = "SET synchronous_commit = off"  # an arrival does not outlive its request anyway
+    async with open_database(app[SETTINGS], size=1, query_seconds=5, set_up=lightly) as register:
+        provide(app, Door(app[DATABASE], register))
+        yield
+
+
 async def _services(app: web.Application) -> AsyncIterator[None]:
     database, settings = app[DATABASE], app[SETTINGS]
     scoreboards, tester, log = Scoreboards(database), LuckTester(database), RefusalLog(database)
-    # The rush at a start or a deadline must leave connections for everything else.
-    message = "Too many teams are entering at once. Nothing was taken; try again."
-    door = ConcurrencyLimit(for_each=2, in_all=3, error="entrance_busy", message=message)
     provide(
         app,
         *(scoreboards, tester, log, ListReader()),
         Acts(database, scoreboards.expire),
-        Entrance(database, settings, door),
-        Intake(database, settings, door, log),
+        Entrance(door := app[key_of(Door)], settings),
+        Intake(door, settings, log),
         Queue(database, timedelta(seconds=settings.lease_seconds), scoreboards.expire),
         Recorder(database, scoreboards),
         Statuses(database, scoreboards, log, tester),
+        StatusReader(scoreboards),
     )
     app[ENGINE].on_refusal.append(log.note_guess)
 
@@ -115,7 +123,10 @@ def _chores(settings: Settings) -> list[Chore]:
         Chore("delete idle practice entries", settings.expiry_interval, delete),
         Chore("delete removed teams", timedelta(minutes=1), delete_removed_teams),
         sweep("judges"),
+        sweep("arrivals"),
     ]
 
 
-FEATURE = Feature([route for each in _WITH_ROUTES for route in each.routes], [_services], _chores)
+FEATURE = Feature(
+    [route for each in _WITH_ROUTES for route in each.routes], [_door, _services], _chores
+)

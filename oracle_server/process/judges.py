@@ -11,7 +11,9 @@ from contextlib import contextmanager
 from functools import partial
 
 from bots.client.errors import ContestError
-from bots.judge.sandbox import Sandbox, SandboxError
+from bots.judge.machine import SandboxError
+from bots.judge.proving import installed_in
+from bots.judge.sandbox import Sandbox
 from bots.judge.worker import judge
 from oracle_server.base.errors import OperatorError
 from oracle_server.process.children import start_child, stop_children
@@ -21,18 +23,18 @@ _RESTART_SECONDS = 2
 log = logging.getLogger(__name__)
 
 
-def languages_here() -> list[str]:
+def check_can_judge() -> None:
     """Raises `OperatorError` if this machine cannot judge."""
     try:
-        return Sandbox().languages()
+        installed_in(Sandbox())
     except SandboxError as error:
         raise OperatorError(str(error)) from None
 
 
 @contextmanager
-def running_judges(count: int, url: str, admin_token: str, languages: list[str]) -> Iterator[None]:
+def running_judges(count: int, url: str, admin_token: str) -> Iterator[None]:
     """Each is a process of its own, and is replaced if it dies."""
-    work = partial(_judge, url, admin_token, languages)
+    work = partial(_judge, url, admin_token)
     judges, stopping = [start_child(work) for _ in range(count)], threading.Event()
 
     def replace_the_dead() -> None:
@@ -52,10 +54,10 @@ def running_judges(count: int, url: str, admin_token: str, languages: list[str])
         stop_children(judges)
 
 
-def _judge(url: str, admin_token: str, languages: list[str]) -> None:
+def _judge(url: str, admin_token: str) -> None:
     os.environ["no_proxy"] = "*"  # this process talks only to the server beside it
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that it tidies up
     try:
-        asyncio.run(judge(url, admin_token, Sandbox(), languages, on_notice=log.info))
+        asyncio.run(judge(url, admin_token, Sandbox(), on_notice=log.info))
     except ContestError as error:
         log.warning("A judge gave up: %s", error)

@@ -27,9 +27,9 @@ def run_server(settings: Settings) -> None:
     search_rarely()  # already now, for a quicker start
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         if settings.judges:
-            from oracle_server.process.judges import languages_here, running_judges
+            from oracle_server.process.judges import check_can_judge, running_judges
 
-            languages = languages_here()
+            check_can_judge()
         if settings.workers == 1 and settings.database_url is None:
             # Loading the application takes as long as making a cluster, so do both at once.
             loader = stack.enter_context(ThreadPoolExecutor(1))
@@ -48,9 +48,9 @@ def run_server(settings: Settings) -> None:
             if token_file:
                 print(f"The admin token is in {token_file}", flush=True)
             if settings.judges:
-                print(f"Judging hosted contests in {', '.join(languages)}", flush=True)
-                judges = running_judges(settings.judges, url, settings.admin_token or "", languages)
-                stack.enter_context(judges)
+                stack.enter_context(
+                    running_judges(settings.judges, url, settings.admin_token or "")
+                )
             if settings.demo:
                 # Bots that thought on the server's event loop would hold up every request.
                 demo = start_child(partial(_play_demo, url, settings.admin_token or ""))

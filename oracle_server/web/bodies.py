@@ -17,7 +17,6 @@ Model = TypeVar("Model")
 MAX_BODY_BYTES = 64 * 1024
 
 BODY = web.RequestKey("body", bytes)
-"""Whoever reads a body before its handler does leaves it here."""
 
 
 async def read_json(
@@ -57,6 +56,12 @@ async def read_body(request: web.Request, limit: int = MAX_BODY_BYTES) -> bytes:
         ) from None
     if len(body) > limit:
         raise too_large(limit)
+    return body
+
+
+async def keep_body(request: web.Request) -> bytes:
+    """For whoever reads it before its handler does."""
+    body = request[BODY] = await read_body(request)
     return body
 
 

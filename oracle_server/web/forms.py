@@ -63,8 +63,8 @@ def parse_form(
     """
     adapter, faults = adapter_for(model), list(known)
     fields = {**form} | {
-        name: as_number(text)
-        for name in _whole_numbers(adapter)
+        name: read(text)
+        for name, read in _number_readers(adapter).items()
         if isinstance(text := form.get(name), str)
     }
     try:
@@ -106,9 +106,18 @@ def form_field(request: web.Request, name: str) -> str | None:
 
 
 @cache
-def _whole_numbers(model: TypeAdapter[Any]) -> list[str]:
-    return [
-        name
+def _number_readers(model: TypeAdapter[Any]) -> dict[str, Callable[[str], object]]:
+    readers = {"integer": as_number, "number": _as_fraction}
+    return {
+        name: readers[each["type"]]
         for name, field in model.json_schema()["properties"].items()
-        if any(each.get("type") == "integer" for each in field.get("anyOf", [field]))
-    ]
+        for each in field.get("anyOf", [field])
+        if each.get("type") in readers
+    }
+
+
+def _as_fraction(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text

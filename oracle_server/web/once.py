@@ -22,7 +22,7 @@ from pydantic_core import from_json, to_json
 from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import new_id
 from oracle_server.database.pool import DatabaseAway
-from oracle_server.web.bodies import BODY, MAX_BODY_BYTES, read_body
+from oracle_server.web.bodies import MAX_BODY_BYTES, keep_body
 from oracle_server.web.declarations import Access
 from oracle_server.web.forms import check_same_origin
 from oracle_server.web.keys import DATABASE
@@ -67,10 +67,10 @@ async def _key_of(request: web.Request) -> bytes | None:
     """None unless the body is a form from one of our pages."""
     fields: dict[str, object] = {}
     if request.content_type == "multipart/form-data":
-        fields |= dict(await read_parts(request))
+        with suppress(Refusal):  # the handler meets it again, and shows it on the form
+            fields |= dict(await read_parts(request))
     elif 0 < (request.content_length or 0) <= MAX_BODY_BYTES:
-        request[BODY] = await read_body(request)
-        fields |= dict(parse_qsl(request[BODY].decode(errors="replace")))
+        fields |= dict(parse_qsl((await keep_body(request)).decode(errors="replace")))
     if not fields.get(ONCE):
         return None
     return hashlib.sha256(ascii((request.raw_path, fields)).encode()).digest()

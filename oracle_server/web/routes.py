@@ -38,6 +38,7 @@ from oracle_server.web.streams import for_a_stream
 from oracle_server.web.validation import validated
 
 Declared: TypeAlias = Callable[..., Awaitable[object]]
+Wrapper: TypeAlias = Callable[[Handler], Handler]
 BodyReader: TypeAlias = Callable[[web.Request, Any], Awaitable[object]]
 
 _PARAMETER_REGEX = re.compile(r":[^}]*}")
@@ -73,6 +74,7 @@ class Routes(list[Route]):
     """A module's routes. An address is written like `POST /oracle/{game}`.
 
     A JSON route and a page may have the same address. The `Accept` header then chooses.
+    A route's `first` wraps all else that is done with its requests.
     """
 
     def __init__(
@@ -80,7 +82,7 @@ class Routes(list[Route]):
         topic: Topic | None = None,
         *,
         read_body: BodyReader | None = None,
-        around: Callable[[Handler], Handler] = lambda handler: handler,
+        around: Wrapper = lambda handler: handler,
     ) -> None:
         """`read_body` is for bodies that are not plain JSON, and `around` wraps every handler."""
         self._topic = topic
@@ -99,6 +101,7 @@ class Routes(list[Route]):
         refusals: Refusals | None = None,
         alias: str | None = None,
         refused_on: Handler | None = None,
+        first: Wrapper = lambda handler: handler,
     ) -> Callable[[Declared], Handler]:
         """A JSON route. Its handler's name and docstring are the operation's, and so are public.
 
@@ -110,9 +113,9 @@ class Routes(list[Route]):
             assert self._topic, "a JSON route needs a topic"
             types = function.__annotations__
             summary, _, description = (inspect.getdoc(function) or "").partition("\n\n")
-            first, *others = replies
+            usual, *others = replies
             if types["return"] not in (web.Response, web.StreamResponse):
-                first = first._replace(json=types["return"])
+                usual = usual._replace(json=types["return"])
             operation = Operation(
                 name=to_camel(function.__name__),
                 topic=self._topic,
@@ -124,16 +127,16 @@ class Routes(list[Route]):
                 is_multipart=is_multipart,
                 is_body_optional=is_body_optional,
                 example=example,
-                replies=[first, *others],
+                replies=[usual, *others],
                 refusals=refusals or {},
             )
             read_body = self._read_body or partial(read_json, is_optional=is_body_optional)
-            handler = self._handler(function, access, refused_on, read_body, first.status)
+            handler = self._handler(function, access, refused_on, read_body, usual.status)
             if self._read_body is read_input:
                 handler = acting_once(handler, access)
             for each in filter(None, (address, alias)):
                 method, path = each.split()
-                self.append(Route(method, path, handler, access, operation, is_alias=each == alias))
+                self.append(Route(method, path, first(handler), access, operation, each == alias))
             return handler
 
         return declare
@@ -145,6 +148,7 @@ class Routes(list[Route]):
         *,
         also: Sequence[str] = (),
         refused_on: Handler | None = None,
+        first: Wrapper = lambda handler: handler,
     ) -> Callable[[Declared], Handler]:
         """A page, a form's target or a file. A refused form is shown again `refused_on` a page."""
 
@@ -154,7 +158,7 @@ class Routes(list[Route]):
                 handler = acting_once(handler, access)
             for each in (address, *also):
                 method, path = each.split()
-                self.append(Route(method, path, handler, access))
+                self.append(Route(method, path, first(handler), access))
             return handler
 
         return declare

@@ -1,7 +1,7 @@
 """Multipart forms, which bring files."""
 
 import asyncio
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, TypeAlias, cast
 
 from aiohttp import web
 from aiohttp.helpers import parse_mimetype
@@ -14,7 +14,7 @@ from oracle_server.web.keys import SETTINGS
 
 MAX_UPLOAD_BYTES = 2 * 2**20
 """Of a whole multipart form."""
-_PARTS = web.RequestKey("parts", list)
+_PARTS = web.RequestKey("parts", object)
 
 
 class File(NamedTuple):
@@ -22,6 +22,8 @@ class File(NamedTuple):
     content: bytes
     charset: str | None
 
+
+Parts: TypeAlias = list[tuple[str, str | File]]
 
 Upload = Annotated[
     File,
@@ -31,35 +33,38 @@ Upload = Annotated[
 """For a model's field that a multipart form fills."""
 
 
-async def read_parts(request: web.Request) -> list[tuple[str, str | File]]:
-    """Of a multipart form."""
-    if _PARTS not in request:
-        try:
-            async with asyncio.timeout(request.app[SETTINGS].slow_request_seconds):
-                form = await request.post()
-        except web.HTTPRequestEntityTooLarge:
-            limit = f"An upload may have at most {request.client_max_size:,} bytes."
-            raise Refusal(413, "body_too_large", limit) from None
-        except TimeoutError:
-            raise Refusal(408, "slow_request", "The upload took too long to arrive.") from None
-        except (
-            ValueError,
-            LookupError,
-            RuntimeError,
-            AssertionError,
-            HttpProcessingError,
-            OSError,
-        ):
-            fault = "The body is not the multipart form that its headers announce."
-            raise Refusal(400, "invalid_form", fault) from None
+async def read_parts(request: web.Request) -> Parts:
+    """Of a multipart form. A second call gives the same, or raises the same."""
+    await receive_parts(request)
+    if isinstance(parts := request[_PARTS], Refusal):
+        raise parts
+    return cast(Parts, parts)
+
+
+async def receive_parts(request: web.Request) -> None:
+    """Waits for the whole form, and leaves any refusal to `read_parts`."""
+    if _PARTS in request:
+        return
+    request[_PARTS] = []
+    if request.content_type != "multipart/form-data":
+        return
+    try:
+        async with asyncio.timeout(request.app[SETTINGS].slow_request_seconds):
+            form = await request.post()
         request[_PARTS] = [(name, _content_of(part)) for name, part in form.items()]
-    parts: list[tuple[str, str | File]] = request[_PARTS]
-    return parts
+    except web.HTTPRequestEntityTooLarge:
+        limit = f"An upload may have at most {request.client_max_size:,} bytes."
+        request[_PARTS] = Refusal(413, "body_too_large", limit)
+    except TimeoutError:
+        request[_PARTS] = Refusal(408, "slow_request", "The upload took too long to arrive.")
+    except (ValueError, LookupError, RuntimeError, AssertionError, HttpProcessingError, OSError):
+        fault = "The body is not the multipart form that its headers announce."
+        request[_PARTS] = Refusal(400, "invalid_form", fault)
 
 
 async def read_fields(request: web.Request) -> dict[str, str]:
     """The filled-in fields of a multipart form, without its files. Other bodies have none."""
-    parts = await read_parts(request) if request.content_type == "multipart/form-data" else []
+    parts = await read_parts(request)
     return {name: part for name, part in parts if part and isinstance(part, str)}
 
 

@@ -137,6 +137,8 @@ DECISIONS = [
     D(f"POST {C}/console/bots", ORGANISER, None, 303, at=HOSTED, sends={"act": "drop_queue"}),
     D(f"POST {C}/submissions/{{submission}}/drop", ORGANISER, 200, None,
       at=HOSTED | {"submission": "spare_submission"}),
+    D(f"POST {C}/submissions/{{submission}}/rejudge", ORGANISER, 200, None, at=HOSTED),
+    D(f"POST {C}/rejudge", ORGANISER, 200, None, at=HOSTED),
     D(f"POST {C}/final", ORGANISER, 200, None, at=HOSTED),
     D(f"DELETE {C}/queue", ORGANISER, 200, None, at=HOSTED),
 

@@ -8,7 +8,7 @@ from tests.support.processes import CHECKOUT
 SERVER = CHECKOUT / "oracle_server"
 OWNERS = {
     "contests/core": "contests teams entries announcements acts",
-    "contests/entering": "last_refusals turned_away",
+    "contests/entering": "last_refusals turned_away arrivals",
     "contests/hosting": "submissions judges",
     "contests/roster": "members",
     "contests/standings": "luck_tests scorings",

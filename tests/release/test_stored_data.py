@@ -7,6 +7,7 @@ from base64 import urlsafe_b64decode
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from itertools import product
+from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -37,7 +38,12 @@ _TIME_COLUMNS = """
 _OF_ITS_ONLY_MEMBER = """
     coalesce({0}, (SELECT min({0}) FROM members WHERE team_id = teams.id HAVING count(*) = 1))
 """
-_MOVED = {"teams": {name: _OF_ITS_ONLY_MEMBER.format(name) for name in ("external_id", "email")}}
+_MOVED = {
+    "teams": {name: _OF_ITS_ONLY_MEMBER.format(name) for name in ("external_id", "email")},
+    "submissions": {
+        "outcome": "CASE WHEN outcome = 'played' THEN 'done' WHEN outcome > '' THEN 'failed' END"
+    },
+}
 
 
 async def saved_rows(connection, table):
@@ -76,6 +82,32 @@ def test_every_saved_value_arrives_in_todays_schema(release, blank_database_url,
             with archive.open(table) as saved:
                 rows = on_connection(blank_database_url, lambda db, of=table: saved_rows(db, of))
                 assert rows == sorted(saved.read().splitlines()), table.name
+
+
+def test_a_failed_bots_outcome_is_told_from_its_log(blank_database_url):
+    logs = {
+        "The team withdrew it.": "withdrawn",
+        "The organiser dropped it from the queue.": "dropped",
+        "The source does not build.\n\nError output:\noops": "build_failed",
+        "In a rehearsal on 6x4: The bot gave no answer within 15 s.": "too_slow",
+        "The bot exited instead of answering.\nError output:\nMiB of memory": "crashed",
+        "In a rehearsal on 6x4: the bot is in a loop": "bad_answer",
+    }
+    failing = """
+        INSERT INTO submissions (team_id, private_id, software_version, language, file_name, source,
+                                 sha256, likeness, outcome, log)
+        SELECT (SELECT min(id) FROM teams), log, 'v', 'python', 'bot.py', '', '', '', 'failed', log
+        FROM unnest($1::text[]) AS log
+    """
+    with open_archive(Path(__file__).with_name("a484610") / "backup.zip") as archive:
+        old = MIGRATIONS[: archive.manifest.schema_version]
+        on_connection(
+            blank_database_url, lambda db: load(db, archive, overwrite=False, migrations=old)
+        )
+    on_connection(blank_database_url, lambda db: db.execute(failing, list(logs)))
+    on_connection(blank_database_url, migrate)
+    query = "SELECT log, outcome FROM submissions WHERE private_id = log"
+    assert dict(on_connection(blank_database_url, lambda db: db.fetch(query))) == logs
 
 
 def test_its_audit_records_are_sound(release):

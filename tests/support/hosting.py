@@ -8,10 +8,12 @@ from contextlib import asynccontextmanager, suppress
 import aiohttp
 import pytest
 
-from bots.judge.sandbox import Sandbox, SandboxError
+from bots.judge.machine import SandboxError
+from bots.judge.sandbox import Sandbox
 from bots.judge.worker import judge
 from bots.protocol.hosting import LIMITS
 from oracle_server.base.tokens import new_id
+from oracle_server.contests.core.model import Contest
 from tests.support.organising import Organised, until
 from tests.support.programs import missing
 from tests.support.server import ORGANISER_TOKEN
@@ -34,6 +36,25 @@ for count, line in enumerate(sys.stdin):
     fitting = (c for c in codes if all(verdict(c, t[:length]) == t[length:] for t in past))
     print(*next(fitting), flush=True)
 """
+
+REMEMBERING = """\
+import itertools, random, sys
+
+for line in sys.stdin:
+    base, length, turns, *rest = map(int, line.split())
+    every = list(itertools.product(range(base), repeat=length))
+    if turns == 0:
+        left = every
+    else:
+        *guess, full, partial = rest[-length - 2 :]
+        shared = lambda code: sum(min(code.count(d), guess.count(d)) for d in set(guess))
+        left = [c for c in left if len(c) == length and shared(c) == full + partial]
+        left = [c for c in left if sum(a == b for a, b in zip(c, guess)) == full]
+    if not left:
+        WHEN_LOST
+    print(*random.choice(left), flush=True)
+"""
+"""It reads only the last turn of each line, and keeps the codes that are left."""
 
 
 def consistent_bot(before_each_guess="pass"):
@@ -83,7 +104,8 @@ class Hosted(Organised):
 
     async def claim(self, languages=("python",), judge=None, **fields):
         """The lease, if there is one."""
-        body = {"judge": judge or new_id(), "languages": languages, **fields}
+        versions = {name: f"{name} 1.0" for name in languages}
+        body = {"judge": judge or new_id(), "languages": versions, **fields}
         return (await self.post("/judging", body))["lease"]
 
     async def begin(self, lease):
@@ -97,7 +119,7 @@ class Hosted(Organised):
         lease = await self.claim()
         for uri, count in zip(await self.begin(lease), guesses, strict=False):
             await self.api.solve(uri, count)
-        await self.report(lease, "done", log=log)
+        await self.report(lease, "played", log=log)
         return lease
 
     async def let_leases_lapse(self):
@@ -136,8 +158,6 @@ def limit(monkeypatch):
     """Changes the limits that servers in this process send to their judges."""
 
     def change(**limits):
-        monkeypatch.setattr(
-            "oracle_server.contests.hosting.judge_routes.LIMITS", LIMITS._replace(**limits)
-        )
+        monkeypatch.setattr(Contest, "bot_limits", LIMITS._replace(**limits))
 
     return change

@@ -1,4 +1,5 @@
-// A first Mastermind bot. Try it with: g++ -O2 -o bot bot.cpp; oracle-bot bench --strategy run:./bot
+// A first Mastermind bot. Try it with:
+// g++ -O2 -std=c++20 -o bot bot.cpp; oracle-bot bench --strategy run:./bot
 //
 // It reads one line for each guess: base, length, the number of turns, and each turn's digits, full
 // and partial. It answers with one line. Print anything else to std::cerr.

@@ -15,8 +15,14 @@ from bots.protocol.hosting import LIMITS
 
 LONGEST_ANSWER = 64 * 1024
 _WATCH_SECONDS = 0.05
+_LOOK_SECONDS = 0.2
 _STALL_SECONDS = 1
 _GRACE_SECONDS = 1
+
+HELD_BACK = (
+    "answered only once its input was closed. End each answer with a newline and flush the "
+    "output, and read one line at a time."
+)
 
 Process: TypeAlias = subprocess.Popen[bytes]
 
@@ -31,10 +37,6 @@ class ProgramLimits(NamedTuple):
 
 class NoAnswer(Exception):
     """Says what the program did instead. The copy is of no further use."""
-
-
-class TooLate(NoAnswer):
-    """It took longer than it may."""
 
 
 class Copy:
@@ -66,7 +68,7 @@ class Copy:
                     break
         self._deadline = inf
         if self._is_late:
-            raise TooLate(self._lateness(answer))
+            raise NoAnswer(self._lateness(answer))
         if b"\n" not in answer and len(answer) < LONGEST_ANSWER:
             raise NoAnswer(f"{self._ending()} instead of answering.")
         self._seconds = self._limits.guess_seconds
@@ -114,18 +116,28 @@ class Copy:
                 self.end()
             elif looked_at > max(self._deadline, self._excused_at + self._seconds):
                 self._is_late = True
-                if not self._is_writing:
+                if not (self._is_writing or self._is_computing()):
                     self._close_input()  # which shows whether the answer was only held back
                 self.end()
 
+    def _is_computing(self) -> bool:
+        import psutil
+
+        with suppress(psutil.Error):
+            root = psutil.Process(self._process.pid)
+            family = [root, *root.children(recursive=True)]
+            before = [each.cpu_times() for each in family]
+            time.sleep(_LOOK_SECONDS)
+            return before != [each.cpu_times() for each in family]
+        return False
+
     def _lateness(self, answer: bytes) -> str:
-        if answer.strip():
-            return (
-                f"gave no whole line within {self._seconds:g} s, and answered only once its input "
-                "was closed. End each answer with a newline and flush the output, and read one "
-                "line at a time."
-            )
-        return f"gave no answer within {self._seconds:g} s. It may hang, or not flush its output."
+        if answer.strip() and self._input.closed:
+            return f"gave no whole line within {self._seconds:g} s, and {HELD_BACK}"
+        return (
+            f"gave no answer within {self._seconds:g} s. To allow more, raise --guess-seconds, or "
+            "--start-seconds for its first guess."
+        )
 
     def _ending(self) -> str:
         try:

@@ -6,12 +6,12 @@ import shlex
 import subprocess
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from textwrap import shorten
 
 from bots.strategies.interface import Player, StrategyError
-from bots.strategies.program.process import Copy, NoAnswer, Process, ProgramLimits, TooLate
+from bots.strategies.program.process import Copy, NoAnswer, ProgramLimits
 from contest import Board, Code, InvalidCode, Turn
 
 PREFIX = "run:"
@@ -26,12 +26,6 @@ def is_program(name: str) -> bool:
 
 class ProgramPool:
     """The copies of one command. Each line holds a whole game, so any copy can answer any."""
-
-    called: str | None = None
-    """In messages, instead of its name."""
-    if_it_is_slow = (
-        " If it is just slow, raise --guess-seconds, or --start-seconds for its first guess."
-    )
 
     def __init__(self, name: str, limits: ProgramLimits) -> None:
         self.name = name
@@ -54,19 +48,13 @@ class ProgramPool:
             copy = self._start()
         self.thinking_about = line
         try:
-            guess = _guess_in(copy.answer_to(line), board)
+            guess = guess_in(copy.answer_to(line), board)
         except NoAnswer as fault:
             copy.end()
-            advice = self.if_it_is_slow if isinstance(fault, TooLate) else ""
-            message = f"{self.called or self.name} {fault}{advice}\n\n{about_line(line)}"
-            raise StrategyError(message) from None
+            raise StrategyError(f"{self.name} {fault}\n\n{about_line(line)}") from None
         self.thinking_about = None
         self._idle.append(copy)
         return guess
-
-    def launch(self, words: Sequence[str]) -> Process:
-        pipe = subprocess.PIPE
-        return subprocess.Popen(words, stdin=pipe, stdout=pipe, start_new_session=True)
 
     @property
     def short_name(self) -> str:
@@ -89,7 +77,11 @@ class ProgramPool:
             if not self._end_all.alive:
                 raise StrategyError(f"{self.name} has been stopped")
             try:
-                self._all.append(Copy(self.launch(self._words), self.limits))
+                pipe = subprocess.PIPE
+                process = subprocess.Popen(
+                    self._words, stdin=pipe, stdout=pipe, start_new_session=True
+                )
+                self._all.append(Copy(process, self.limits))
             except OSError as error:
                 is_here = os.path.isfile(self._words[0]) and os.sep not in self._words[0]  # noqa: PTH113
                 advice = (
@@ -109,24 +101,33 @@ class ProgramStrategy:
         self._opening = opening
 
     def new_player(self) -> Player:
-        board, turns = self._board, list[str]()
+        line_for = line_writer(self._board)
 
         def next_guess(history: Sequence[Turn]) -> Code:
             if self._opening and not history:
                 return self._opening
-            for guess, verdict in history[len(turns) :]:
-                turns.append(" " + " ".join(map(str, guess + verdict)))
-            line = f"{board.base} {board.length} {len(turns)}{''.join(turns)}\n"
-            return self._program.guess(board, line.encode())
+            return self._program.guess(self._board, line_for(history))
 
         return next_guess
+
+
+def line_writer(board: Board) -> Callable[[Sequence[Turn]], bytes]:
+    """For one game, whose turns it then spells out only once."""
+    turns: list[str] = []
+
+    def line_for(history: Sequence[Turn]) -> bytes:
+        for guess, verdict in history[len(turns) :]:
+            turns.append(" " + " ".join(map(str, guess + verdict)))
+        return f"{board.base} {board.length} {len(turns)}{''.join(turns)}\n".encode()
+
+    return line_for
 
 
 def about_line(line: bytes) -> str:
     return f"It was sent this line:\n{shorten(line.decode(), _LINE_SHOWN)}"
 
 
-def _guess_in(answer: bytes, board: Board) -> Code:
+def guess_in(answer: bytes, board: Board) -> Code:
     try:
         digits = list(map(int, answer.split()))
         if b"\n" not in answer.strip():

@@ -19,7 +19,7 @@ from oracle_server.games.model import Closure
 ActKind: TypeAlias = Literal[
     "edit", "reschedule", "start", "freeze", "close", "thaw", "announce", "retract",
     "import_roster", "reissue_token", "rename", "edit_team", "extend", "remove", "void", "regrant",
-    "list", "unlist", "replace_token", "rule", "mail", "final", "drop_queue",
+    "list", "unlist", "replace_token", "rule", "mail", "final", "drop_queue", "rejudge",
 ]  # fmt: skip
 Detail: TypeAlias = str | list[str | datetime]
 """A sentence. One in parts keeps its times as times, for a page to show in its viewer's zone."""
@@ -52,7 +52,7 @@ class LoggedAct(TypedDict):
     kind: ActKind
     team: int | None
     entries: list[int]
-    """Those that the act voided or removed."""
+    """Those that the act voided, removed or had played again."""
     detail: str
 
 

@@ -71,3 +71,14 @@ def faults_in_interval(seconds: int | None, ranked_entry: RankedEntry) -> Iterat
 
 def join_code_apart() -> Fault:
     return Fault("join_code", "{field} and {@admission} {@admission=join_code} go together.")
+
+
+async def set_bot_limits(act: Act, guess_seconds: float | None, run_seconds: float | None) -> None:
+    """None leaves one as it is."""
+    contest = act.contest
+    guess, run = guess_seconds or contest.guess_seconds, run_seconds or contest.run_seconds
+    if (guess, run) != (contest.guess_seconds, contest.run_seconds):
+        await update_row(
+            act.connection, "contests", contest.id, guess_seconds=guess, run_seconds=run
+        )
+        await act.log("edit", f"A bot now has {guess:g} s for a guess, and {run:g} s for a run.")

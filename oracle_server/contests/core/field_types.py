@@ -60,6 +60,10 @@ def _refuse_new_rules(value: object) -> object:
     raise ValueError("cannot change: teams have entered, or may enter, on these terms")
 
 
+def _refuse_new_limits(value: object) -> object:
+    raise ValueError("changes only as all bots are played again: send it to the contest's rejudge")
+
+
 def _describe_as_a_change(schema: dict[str, Any]) -> None:
     schema["description"] = "A field that is left out stays as it is, and null clears it."
     for field in schema["properties"].values():
@@ -87,8 +91,11 @@ Interval = Annotated[
     Annotated[int, Whole(0, MAX_INTERVAL_SECONDS)] | None,
     AfterValidator(lambda seconds: seconds or 0),
 ]
+GuessSeconds = Annotated[float, Field(ge=0.1, le=600, strict=True)]
+RunSeconds = Annotated[float, Field(ge=0.1, le=36_000, strict=True)]
 PageNumber = Annotated[int, Whole(1, 999_999), BeforeValidator(as_number)]
 Settled = Annotated[object, AfterValidator(_refuse_new_rules), SkipJsonSchema()]
+ByRejudging = Annotated[object, AfterValidator(_refuse_new_limits), SkipJsonSchema()]
 Committed = Annotated[object, AfterValidator(_refuse_change), SkipJsonSchema()]
 AS_A_CHANGE = ConfigDict(json_schema_extra=_describe_as_a_change)
 

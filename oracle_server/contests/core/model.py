@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import Literal, NamedTuple, TypeAlias
 
 from bots.protocol.contests import Admission
+from bots.protocol.hosting import LIMITS, Limits
 from bots.protocol.leaderboard import ContestState
 from contest.competition.dealing import Dealer
 from contest.competition.entry_terms import EntryKind, Play, RankedEntry
@@ -36,6 +37,8 @@ class Contest:
     ranked_entry: RankedEntry
     entry_interval_seconds: int
     play: Play
+    guess_seconds: float
+    run_seconds: float
     secret: bytes = field(repr=False)
     organiser_token_hash: bytes = field(repr=False)
     admission: Admission
@@ -57,7 +60,10 @@ class Contest:
     is_over: bool
     """Whether it has ended for teams with more time too, and no bot waits to be played."""
     awaits_judges: bool
-    """Whether a bot that was handed in is yet to be played. That holds back the reveal too."""
+    """Whether a bot is yet to be played, or a request that came in time to be answered.
+
+    That holds back the reveal too.
+    """
 
     def is_due_at(self, moment: datetime) -> bool:
         """Whether nothing but the judges can then hold back the reveal."""
@@ -86,6 +92,10 @@ class Contest:
     @property
     def is_hosted(self) -> bool:
         return self.play == "hosted"
+
+    @property
+    def bot_limits(self) -> Limits:
+        return LIMITS._replace(guess_seconds=self.guess_seconds, run_seconds=self.run_seconds)
 
     @property
     def short_route(self) -> str:

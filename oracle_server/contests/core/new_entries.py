@@ -3,7 +3,6 @@
 import asyncio
 
 from contest.competition.entry_terms import EntryTerms, terms_of_entry
-from oracle_server.base.tokens import new_id
 from oracle_server.contests.core.entries import load_entry
 from oracle_server.contests.core.model import Contest, Entry, Team
 from oracle_server.contests.core.teams import note_new_revision
@@ -46,12 +45,16 @@ async def terms_for(
 
 
 async def store_entry(
-    connection: Connection, contest: Contest, team: Team, terms: EntryTerms, **columns: object
+    connection: Connection,
+    contest: Contest,
+    team: Team,
+    terms: EntryTerms,
+    resume_id: str,
+    **columns: object,
 ) -> Entry:
     if terms.kind == "ranked":
         await update_row(connection, "teams", team.id, regrant_waiting=False)
     await note_new_revision(connection, team.id)
-    resume_id = new_id()
     await insert_row(
         connection,
         "entries",
@@ -63,6 +66,22 @@ async def store_entry(
         regranted=team.regrant_waiting and terms.kind == "ranked",
         **columns,
     )
+    return await _deal(connection, contest, resume_id)
+
+
+async def deal_again(
+    transaction: Connection, contest: Contest, entry: Entry, resume_id: str
+) -> Entry:
+    """The same entry with the same codes, as if nothing had been played."""
+    await note_new_revision(transaction, entry.team_id)
+    row = await transaction.fetchrow("DELETE FROM entries WHERE id = $1 RETURNING *", entry.id)
+    assert row is not None
+    anew = {"resume_id": resume_id, "out_of_guesses": False}
+    await insert_row(transaction, "entries", **dict(row) | anew)
+    return await _deal(transaction, contest, resume_id)
+
+
+async def _deal(connection: Connection, contest: Contest, resume_id: str) -> Entry:
     entry = await load_entry(connection, resume_id)
     games = await asyncio.to_thread(contest.dealer.deal, entry.id, fresh=entry.fresh_codes)
     factories = await factories_of(connection, contest.id) if contest.factories else []

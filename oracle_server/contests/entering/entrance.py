@@ -6,10 +6,7 @@ from datetime import datetime, timedelta
 
 from contest.competition.entry_terms import EntryTerms
 from oracle_server.base.errors import Fault, Refusal
-from oracle_server.base.limits import ConcurrencyLimit
-from oracle_server.base.tokens import token_hash
-from oracle_server.contests.core.acts import hold_off_acts
-from oracle_server.contests.core.contests import closure_at, load_contest
+from oracle_server.base.tokens import new_id, token_hash
 from oracle_server.contests.core.entries import entries_of_teams, wait_for_next_entry
 from oracle_server.contests.core.field_types import Name, Secret
 from oracle_server.contests.core.model import Contest, Entry, Team
@@ -21,8 +18,8 @@ from oracle_server.contests.core.new_entries import (
 )
 from oracle_server.contests.core.teams import take_spelling
 from oracle_server.contests.entering.admission import Applicant, check_admission, lock_team
-from oracle_server.database.pool import Connection, Database
-from oracle_server.games import refusals
+from oracle_server.contests.entering.door import Door, check_in_time
+from oracle_server.database.pool import Connection
 from oracle_server.games.progress import finished_entries
 from oracle_server.settings import Settings
 from oracle_server.web.fields import Flag
@@ -44,17 +41,14 @@ class NewEntry(Applicant):
 
 @dataclass(frozen=True)
 class Entrance:
-    _database: Database
+    _door: Door
     _settings: Settings
-    _limit: ConcurrencyLimit
 
     async def enter(
-        self, contest_id: str, wanted: NewEntry, charge_games: Callable[[int], None]
+        self, contest_id: str, wanted: NewEntry, now: datetime, charge_games: Callable[[int], None]
     ) -> tuple[Contest, Entry]:
         """A new entry, or the one that this request made before. A refusal leaves no trace."""
-        async with self._limit.turn(contest_id), self._database.transaction() as connection:
-            now = await hold_off_acts(connection, contest_id)
-            contest = await load_contest(connection, contest_id)
+        async with self._door.turn(contest_id) as (connection, contest):
             if contest.is_hosted and not wanted.practice:
                 raise _hosted()
             team = await lock_team(connection, contest, wanted, self._settings.max_teams)
@@ -64,8 +58,7 @@ class Entrance:
                 await _note_reference_bot(connection, contest, made, wanted)
                 return contest, made
             check_admission(contest, team, wanted)
-            if closure := await closure_at(connection, now, contest, team):
-                raise refusals.closed(closure)
+            await check_in_time(connection, contest, team, now)
             terms = await terms_for(
                 connection,
                 contest,
@@ -89,6 +82,8 @@ class Entrance:
                 contest,
                 team,
                 terms,
+                new_id(),
+                created_at=now,
                 software_version=wanted.software_version,
                 key_hash=wanted.entry_key and token_hash(wanted.entry_key),
                 reference_bot=wanted.reference_bot,

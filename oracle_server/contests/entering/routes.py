@@ -6,13 +6,14 @@ from aiohttp import web
 
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.contests import load_contest
+from oracle_server.contests.entering.door import ARRIVED_AT, at_the_door
 from oracle_server.contests.entering.entrance import Entrance, NewEntry
 from oracle_server.contests.entering.refusal_log import RefusalLog
 from oracle_server.contests.entering.replies import EntryReply, entry_reply
 from oracle_server.contests.frame.paths import CONTESTS, SAME_CONTEST, EntryInPath
 from oracle_server.database.pool import Database
 from oracle_server.oracles.routes import GAME_OPERATIONS
-from oracle_server.web.bodies import checked, parse_json, read_body
+from oracle_server.web.bodies import checked, keep_body, parse_json, read_body
 from oracle_server.web.declarations import ANYBODY, HOLDER, Link, Reply, id_in
 from oracle_server.web.links import Links
 from oracle_server.web.rates import charge
@@ -47,6 +48,7 @@ routes = Routes(CONTESTS)
         429: "rate_limited too_soon",
         503: "entrance_busy",
     },
+    first=at_the_door(keep_body),
 )
 async def enter(
     request: web.Request,
@@ -65,7 +67,7 @@ async def enter(
         wanted = checked(request, content := parse_json(body), NewEntry)
         charge(request, "entries")  # refused tries too, or a join code could be guessed
         charge_games = partial(charge, request, "games in entries")
-        contest, entry = await entrance.enter(contest_id, wanted, charge_games)
+        contest, entry = await entrance.enter(contest_id, wanted, request[ARRIVED_AT], charge_games)
     except Refusal as refusal:
         refusal_log.note_entry(contest_id, content, refusal)
         raise

@@ -21,6 +21,8 @@ _NOTICES = {
     "reveal": "The contest is revealed.",
     "reveal_later": "The contest is closed. It is revealed once the bots in its queue are played.",
     "final": "The final is in the queue.",
+    "rejudge": "The bot is in the queue again.",
+    "rejudge_all": "The bots are in the queue again.",
     "drop": "The bot is dropped.",
     "drop_queue": "The queue is empty.",
     "announce": "The announcement is public.",

@@ -11,10 +11,10 @@ from oracle_server.contests.entering.pages import entry_page, longest_among, rep
 from oracle_server.contests.hosting.hand_in_form import form_context
 from oracle_server.contests.hosting.handing_in import next_hand_in_at
 from oracle_server.contests.hosting.queue import Queue
-from oracle_server.contests.hosting.status import Status, status_of
+from oracle_server.contests.hosting.status import Status, StatusReader
 from oracle_server.contests.hosting.submissions import SubmissionInPath, submission_in
 from oracle_server.contests.standings.model import Standing
-from oracle_server.contests.standings.scoreboard import Scoreboards
+from oracle_server.database.pool import Database
 from oracle_server.web.declarations import HOLDER
 from oracle_server.web.forms import Form
 from oracle_server.web.links import Links, links_within
@@ -29,9 +29,13 @@ routes = Routes()
 
 @routes.page("GET /contest/{contest}/bots/{bot}", HOLDER)
 async def show(
-    request: web.Request, links: Links, bot: SubmissionInPath, scoreboards: Scoreboards
+    request: web.Request,
+    links: Links,
+    bot: SubmissionInPath,
+    status_reader: StatusReader,
+    database: Database,
 ) -> web.Response:
-    status = await status_of(scoreboards, bot)
+    status = await status_reader.read(bot)
     contest = status.standings.contest
     return page(
         request,
@@ -41,16 +45,16 @@ async def show(
         bot=bot,
         live=_live_part(status, links, once=once_field()),
         news=request.query.keys(),
-        **await form_context(request, scoreboards.database, contest, bot),
+        **await form_context(request, database, contest, bot),
     )
 
 
 @routes.stream("GET /contest/{contest}/bots/{bot}/events", HOLDER)
 async def stream(
-    request: web.Request, bot: SubmissionInPath, streams: Streams, scoreboards: Scoreboards
+    request: web.Request, bot: SubmissionInPath, streams: Streams, status_reader: StatusReader
 ) -> web.StreamResponse:
     async def poll() -> bytes:
-        status = await status_of(scoreboards, await submission_in(request))
+        status = await status_reader.read(await submission_in(request))
         return event("update", str(_live_part(status, links_within(request.app))))
 
     return await streams.serve(request, ("bot", bot.id), poll)
@@ -66,9 +70,9 @@ async def withdraw(
 
 @routes.page("GET /contest/{contest}/bots/{bot}/games", HOLDER)
 async def show_games(
-    request: web.Request, bot: SubmissionInPath, scoreboards: Scoreboards
+    request: web.Request, bot: SubmissionInPath, status_reader: StatusReader
 ) -> web.Response:
-    status = await status_of(scoreboards, bot)
+    status = await status_reader.read(bot)
     standing = Standing(_entry_of(status), status.result)
     return entry_page(
         request,
@@ -84,12 +88,10 @@ async def show_games(
 
 @routes.page("GET /contest/{contest}/bots/{bot}/games/{game}", HOLDER)
 async def replay_game(
-    request: web.Request, bot: SubmissionInPath, scoreboards: Scoreboards
+    request: web.Request, bot: SubmissionInPath, status_reader: StatusReader, database: Database
 ) -> web.Response:
-    status = await status_of(scoreboards, bot)
-    return await replay(
-        request, scoreboards.database, status.standings.contest, _entry_of(status), bot.route
-    )
+    status = await status_reader.read(bot)
+    return await replay(request, database, status.standings.contest, _entry_of(status), bot.route)
 
 
 def _entry_of(status: Status) -> Entry:

@@ -11,12 +11,13 @@ from oracle_server.contests.frame.paths import SubmissionId
 from oracle_server.contests.frame.revealing import RevealWarning, act_of_form
 from oracle_server.contests.frame.sign_in import CONSOLE
 from oracle_server.contests.hosting.finals import hold_final
-from oracle_server.contests.hosting.judges import judges_of
 from oracle_server.contests.hosting.listing import list_submissions
+from oracle_server.contests.hosting.order import line_of
 from oracle_server.contests.hosting.queue import drop, drop_all
-from oracle_server.contests.hosting.submissions import log_of, source_of, submission_with_id
+from oracle_server.contests.hosting.rejudging import NewLimits, rejudge, rejudge_all
+from oracle_server.contests.hosting.submissions import report_on, source_of, submission_with_id
 from oracle_server.database.pool import Database
-from oracle_server.web.forms import Form
+from oracle_server.web.forms import Form, parse_form
 from oracle_server.web.pages import nearest_page
 from oracle_server.web.routes import Routes
 
@@ -28,10 +29,10 @@ routes = Routes()
 @routes.page("GET /contest/{contest}/console/bots", CONSOLE)
 async def show(request: web.Request, caller: Organiser, database: Database) -> web.Response:
     contest = caller.contest
-    bots = await list_submissions(database, contest.id)
+    line = await line_of(database, contest.id)
+    bots, judges = await list_submissions(database, contest.id, line), line.judges
     paging = nearest_page(request, len(bots), BOTS_PER_PAGE)
-    judges = await judges_of(database, contest.id)
-    pending = [each for each in bots if each["state"] in ("queued", "running")]
+    pending = [each for each in bots if each["outcome"] is None]
     return console_page(
         request,
         "bots",
@@ -39,11 +40,13 @@ async def show(request: web.Request, caller: Organiser, database: Database) -> w
         bots=bots[paging.start : paging.stop],
         paging=paging,
         pending=len(pending),
+        wait_seconds=line.seconds_for(len(pending)),
+        set_aside=[each for each in pending if each["set_aside"]],
         has_had_final=any(each["final"] for each in bots),
         judges=judges,
         unserved=sorted({each["language"] for each in pending} - set(judges.languages)),
         copiers=len({each["team"] for each in bots if each["identical_to"]}),
-        labels={name: language.label for name, language in LANGUAGES.items()},
+        languages=LANGUAGES,
         warning=RevealWarning(await teams_yet_to_play(database, contest.id)),
     )
 
@@ -60,6 +63,10 @@ async def take_form(
                 await drop_all(act)
             case "drop":
                 await drop(act, id_in_form(form, "submission"))
+            case "rejudge":
+                await rejudge(act, id_in_form(form, "submission"))
+            case "rejudge_all":
+                await rejudge_all(act, parse_form(form, NewLimits))
             case _:
                 raise unknown_act()
     return done(request, caller.contest, form["act"], "/bots")
@@ -71,12 +78,14 @@ async def show_source(
 ) -> web.Response:
     bot = await submission_with_id(database, caller.contest.id, number)
     files = (await source_of(database, bot)).files
+    log, usage = await report_on(database, bot)
     return console_page(
         request,
         "source",
         caller.contest,
         bot=bot,
-        log=await log_of(database, bot),
+        log=log,
+        usage=usage,
         files={name: _as_text(content) for name, content in sorted(files.items())},
     )
 

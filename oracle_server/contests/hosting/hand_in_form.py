@@ -10,17 +10,23 @@ from urllib.parse import quote, unquote
 
 from aiohttp import web
 
-from bots.protocol.hosting import LIMITS, MAX_FILES, MAX_SOURCE_BYTES, MAX_UNPACKED_BYTES
+from bots.protocol.hosting import MAX_FILES, MAX_SOURCE_BYTES, MAX_UNPACKED_BYTES
 from bots.protocol.languages import LANGUAGES, Language
 from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.tokens import new_token
 from oracle_server.contests.core.model import Contest
+from oracle_server.contests.entering.door import at_the_door
 from oracle_server.contests.frame.paths import ContestInPath
 from oracle_server.contests.hosting import handing_in
 from oracle_server.contests.hosting.handing_in import Intake
 from oracle_server.contests.hosting.judges import judges_of
 from oracle_server.contests.hosting.listing import starter_likenesses
-from oracle_server.contests.hosting.submissions import Submission, source_of, submissions_of_team
+from oracle_server.contests.hosting.submissions import (
+    Submission,
+    check_is_hosted,
+    source_of,
+    submissions_of_team,
+)
 from oracle_server.contests.roster.tokens import team_with_token
 from oracle_server.contests.starters.commands import STARTERS
 from oracle_server.database.pool import Database
@@ -32,7 +38,7 @@ from oracle_server.web.pages import page
 from oracle_server.web.rejected import rejected
 from oracle_server.web.replies import see_other
 from oracle_server.web.routes import Routes
-from oracle_server.web.uploads import File, read_fields
+from oracle_server.web.uploads import File, read_fields, receive_parts
 
 _COOKIE = "team"
 _COOKIE_SECONDS = 30 * 24 * 60 * 60
@@ -53,22 +59,24 @@ class Editor(NamedTuple):
 
 @routes.page("GET /contest/{contest}/bots", ANYBODY)
 async def show(request: web.Request, contest: ContestInPath, database: Database) -> web.Response:
-    handing_in.check_is_hosted(contest)
+    check_is_hosted(contest)
     context = await form_context(request, database, contest)
     return page(request, "hand_in_page.html", status=200, contest=contest, **context)
 
 
-@routes.page("POST /contest/{contest}/bots", ANYBODY, refused_on=show)
+@routes.page(
+    "POST /contest/{contest}/bots", ANYBODY, refused_on=show, first=at_the_door(receive_parts)
+)
 async def take_form(
     request: web.Request, contest: ContestInPath, intake: Intake, database: Database
 ) -> web.Response:
     check_same_origin(request)
+    upload = await handing_in.read_source(request)
     request[FORM] = form = await read_fields(request)
     if "forget" in form:
         response = see_other(request, f"{contest.route}#enter")
         response.del_cookie(_COOKIE, path=links_for(request).path(contest.route))
         return response
-    upload = await handing_in.read_source(request)
     if language := form.get("language"):  # each editor has a button of its own
         text = form.get(f"code_{language}", "").replace("\r\n", "\n")
         upload = File("", _as_saved(text, language), None)
@@ -105,7 +113,7 @@ async def _check_is_no_slip(
     request: web.Request, database: Database, contest: Contest, token: str, upload: File
 ) -> None:
     """Every editor begins with a starter, so one click could replace a good bot by that."""
-    if not any(upload.content == each.text.encode() for each in STARTERS.values()):
+    if not any(upload.content == each.starter.encode() for each in LANGUAGES.values()):
         return
     team = await team_with_token(database, contest.id, token)
     bots = await submissions_of_team(database, team.id) if team else []
@@ -139,7 +147,7 @@ async def form_context(
         "token": token if team else None,
         "bots": bots[:_BOTS_LISTED],
         "next_at": handing_in.next_hand_in_at(contest, bots, datetime.now(UTC)),
-        "limits": LIMITS,
+        "limits": contest.bot_limits,
         "sizes": (MAX_SOURCE_BYTES // 1024, MAX_FILES, MAX_UNPACKED_BYTES // 2**20),
     }
 
@@ -148,7 +156,8 @@ async def _editors(
     request: web.Request, database: Database, names: list[str], own: Submission | None
 ) -> list[Editor]:
     sent, texts = rejected(request).sent, {}
-    if own and own.language in names:
+    # An editor saves under the starter's name, and a .js file means something else as .mjs.
+    if own and own.language in names and not own.main_path.endswith((".js", ".cjs")):
         saved, *others = (await source_of(database, own)).files.values()
         with suppress(SyntaxError, UnicodeError, LookupError):  # an editor would change it
             text = decode_source(saved) if own.language == "python" else saved.decode("utf-8-sig")
@@ -157,7 +166,7 @@ async def _editors(
     opened = sent.get("language") if sent else opened
     editors = []
     for name in names:
-        starter = STARTERS[LANGUAGES[name].main_file]
-        text = sent.get(f"code_{name}") or texts.get(name) or starter.text
+        starter = STARTERS[LANGUAGES[name].starter_file]
+        text = sent.get(f"code_{name}") or texts.get(name) or starter.language.starter
         editors.append(Editor(name, LANGUAGES[name], text, starter.function, name == opened))
     return editors

@@ -12,31 +12,31 @@ from pathlib import PureWindowsPath
 from typing import Annotated, NamedTuple
 
 from aiohttp import web
-from pydantic import AfterValidator, WithJsonSchema
+from pydantic import AfterValidator, Field, WithJsonSchema
 
 from bots.protocol.languages import LANGUAGES
 from oracle_server.base.errors import Fault, Refusal
-from oracle_server.base.limits import ConcurrencyLimit
 from oracle_server.base.tokens import new_id
-from oracle_server.contests.core.acts import hold_off_acts
-from oracle_server.contests.core.contests import closure_at, load_contest
 from oracle_server.contests.core.field_types import Name
 from oracle_server.contests.core.model import Contest, Team
 from oracle_server.contests.core.teams import note_submission
 from oracle_server.contests.entering.admission import Applicant, check_admission, lock_team
+from oracle_server.contests.entering.door import ARRIVED_AT, Door, check_in_time
 from oracle_server.contests.entering.entrance import too_soon
 from oracle_server.contests.entering.refusal_log import RefusalLog
+from oracle_server.contests.hosting.finals import join_final
 from oracle_server.contests.hosting.judges import judges_of
 from oracle_server.contests.hosting.submissions import (
     Submission,
+    check_is_hosted,
     submission_by,
     submissions_of_team,
 )
-from oracle_server.contests.hosting.unpacking import Source, unpack
-from oracle_server.database.pool import Connection, Database, Queryable
+from oracle_server.contests.hosting.unpacking import Source, too_large, unpack
+from oracle_server.database.pool import Connection, Queryable
 from oracle_server.database.rows import insert_row
-from oracle_server.games import refusals
 from oracle_server.settings import Settings
+from oracle_server.web.fields import OneLine
 from oracle_server.web.forms import Form, parse_form
 from oracle_server.web.rates import charge
 from oracle_server.web.uploads import File, Upload, read_parts
@@ -58,6 +58,8 @@ LanguageName = Annotated[
 class NewSubmission(Applicant):
     source: Upload
     """One file, or a zip. The ending of its name, or the zip's main file, tells the language."""
+    main: Annotated[str, Field(max_length=300), OneLine] | None = None
+    """The main file's path in a zip, if several could be that and none is called `bot`."""
     software_version: Name | None = None
     """By default v1, v2 and so on."""
     language: LanguageName | None = None
@@ -72,9 +74,8 @@ class Receipt(NamedTuple):
 
 @dataclass(frozen=True)
 class Intake:
-    _database: Database
+    _door: Door
     _settings: Settings
-    _limit: ConcurrencyLimit
     _refusal_log: RefusalLog
 
     async def take(
@@ -83,52 +84,74 @@ class Intake:
         """`fields` are a `NewSubmission`'s. A refusal changes nothing but the log of them."""
         check_is_hosted(contest)
         try:
-            given = {**fields, "source": upload or File("", b"", None)}
-            known = _faults_in_form(contest, fields, upload)
-            return await self._store(request, contest, parse_form(given, NewSubmission, known))
+            charge(request, "entries")  # refused tries too, or a join code could be guessed
+            charge(request, "KiB of source", ceil(len(upload.content if upload else b"") / 1024))
+            wanted, source = await asyncio.to_thread(_checked, contest, fields, upload)
+            async with self._door.turn(contest.id) as (connection, contest):
+                return await self._store(connection, contest, wanted, source, request[ARRIVED_AT])
         except Refusal as refusal:
             self._refusal_log.note_entry(contest.id, fields, refusal)
             raise
 
     async def _store(
-        self, request: web.Request, contest: Contest, wanted: NewSubmission
+        self,
+        connection: Connection,
+        contest: Contest,
+        wanted: NewSubmission,
+        source: Source,
+        now: datetime,
     ) -> Receipt:
-        database, settings = self._database, self._settings
-        file_name, content = _file_name(wanted), wanted.source.content
-        charge(request, "entries")  # refused tries too, or a join code could be guessed
-        charge(request, "KiB of source", ceil(len(content) / 1024))
-        async with self._limit.turn(contest.id):
-            source = await asyncio.to_thread(unpack, file_name, content)
-            async with database.transaction() as connection:
-                now = await hold_off_acts(connection, contest.id)
-                contest = await load_contest(connection, contest.id)
-                team = await lock_team(connection, contest, wanted, settings.max_teams)
-                check_admission(contest, team, wanted)
-                earlier = await submissions_of_team(connection, team.id)
-                digest = sha256(content).hexdigest()
-                if again := _handed_in_before(team, earlier, digest, wanted.software_version):
-                    return Receipt(again, is_new=False)
-                await _check_time(connection, contest, team, earlier, now)
-                await _check_language(connection, contest, source)
-                _check_count(contest, earlier, settings)
-                version = _version(contest, earlier, wanted.software_version)
-                if not team.on_roster:
-                    charge(request, "games in entries", contest.games)
-                await note_submission(connection, team)
-                await insert_row(
-                    connection,
-                    "submissions",
-                    team_id=team.id,
-                    private_id=(private_id := new_id()),
-                    software_version=version,
-                    language=source.language,
-                    file_name=file_name,
-                    source=content,
-                    sha256=digest,
-                    likeness=source.likeness,
-                    handed_in_at=now,
-                )
-                return Receipt(await submission_by(connection, contest.id, private_id), is_new=True)
+        content = wanted.source.content
+        team = await lock_team(connection, contest, wanted, self._settings.max_teams)
+        check_admission(contest, team, wanted)
+        earlier = await submissions_of_team(connection, team.id)
+        digest = sha256(content).hexdigest()
+        again = _handed_in_before(team, earlier, digest, wanted.software_version)
+        if again and again.main_path == source.main:
+            return Receipt(again, is_new=False)
+        await check_in_time(connection, contest, team, now)
+        _check_interval(contest, earlier, now)
+        await _check_language(connection, contest, source)
+        _check_count(contest, earlier, self._settings)
+        version = _version(contest, earlier, wanted.software_version)
+        await note_submission(connection, team)
+        await insert_row(
+            connection,
+            "submissions",
+            team_id=team.id,
+            private_id=(private_id := new_id()),
+            software_version=version,
+            language=source.language,
+            file_name=_file_name(wanted.source, wanted.language),
+            main=source.main,
+            source=content,
+            sha256=digest,
+            likeness=source.likeness,
+            handed_in_at=now,
+        )
+        submission = await submission_by(connection, contest.id, private_id)
+        if contest.state == "ended":
+            await join_final(connection, submission, earlier)
+        return Receipt(submission, is_new=True)
+
+
+def _checked(contest: Contest, fields: Form, upload: File | None) -> tuple[NewSubmission, Source]:
+    """Raises a `Refusal` with the faults of the fields and of the source together."""
+
+    def unpacked(file: File) -> Source:
+        return unpack(_file_name(file, fields.get("language")), file.content, fields.get("main"))
+
+    given = {**fields, "source": upload or File("", b"", None)}
+    try:
+        wanted = parse_form(given, NewSubmission, _faults_in_form(contest, fields, upload))
+    except Refusal as refusal:
+        try:
+            if upload:
+                unpacked(upload)
+        except Refusal as other:
+            refusal.faults += other.faults
+        raise
+    return wanted, unpacked(wanted.source)
 
 
 def _faults_in_form(contest: Contest, fields: Form, upload: File | None) -> Iterator[Fault]:
@@ -144,20 +167,18 @@ def _faults_in_form(contest: Contest, fields: Form, upload: File | None) -> Iter
         yield Fault("team_token", "{field} is required. " + advice)
 
 
-def check_is_hosted(contest: Contest) -> None:
-    if not contest.is_hosted:
-        message = "This contest is not hosted: its teams run their own bots, and hand in no source."
-        raise Refusal(409, "not_hosted", message)
-
-
 async def read_source(request: web.Request) -> File | None:
     """None if the form has none. Text is taken as a file without a name."""
     if request.content_type != "multipart/form-data":
         message = "The body should be a multipart form, as `curl -F source=@bot.py` sends it."
         raise Refusal(400, "invalid_form", message)
+    try:
+        parts = await read_parts(request)
+    except Refusal as refusal:
+        raise too_large() if refusal.status == 413 else refusal from None
     uploads = [
         part if isinstance(part, File) else File("", part.encode(errors="replace"), None)
-        for name, part in await read_parts(request)
+        for name, part in parts
         if name == "source"
     ]
     if uploads[1:]:
@@ -182,10 +203,10 @@ def plain_name(text: str) -> str:
     return re.sub(r"[^\w.-]+", "_", text, flags=re.ASCII).strip("._-")[-60:]
 
 
-def _file_name(wanted: NewSubmission) -> str:
-    if wanted.language:
-        return LANGUAGES[wanted.language].main_file
-    given = PureWindowsPath(wanted.source.name)
+def _file_name(upload: File, language: str | None) -> str:
+    if language in LANGUAGES:
+        return LANGUAGES[language].starter_file
+    given = PureWindowsPath(upload.name)
     return f"{plain_name(given.stem) or 'bot'}.{plain_name(given.suffix)}"
 
 
@@ -198,15 +219,7 @@ def _handed_in_before(
     return last if last.sha256 == digest and version in (None, last.software_version) else None
 
 
-async def _check_time(
-    connection: Connection,
-    contest: Contest,
-    team: Team,
-    earlier: Sequence[Submission],
-    now: datetime,
-) -> None:
-    if closure := await closure_at(connection, now, contest, team):
-        raise refusals.closed(closure)
+def _check_interval(contest: Contest, earlier: Sequence[Submission], now: datetime) -> None:
     if moment := next_hand_in_at(contest, earlier, now):
         seconds = ceil((moment - now).total_seconds())
         advice = "If its last bot fails, or is withdrawn from the queue, there is no wait."

@@ -3,28 +3,32 @@
 Their URIs are relative, since a judge may reach the server by a nearer way than its public one.
 """
 
+import asyncio
 from base64 import b64encode
 
 from aiohttp import web
 
-from bots.protocol.hosting import LIMITS, ClaimReply, LeaseReply, ReportReply
+from bots.protocol.hosting import ClaimReply, Dealt, LeaseReply, ReportReply, RunReply
 from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.entering.replies import EntryReply, entry_reply
 from oracle_server.contests.frame.access import OPERATOR, ORGANISER
-from oracle_server.contests.hosting.handing_in import check_is_hosted
 from oracle_server.contests.hosting.judges import Claim
 from oracle_server.contests.hosting.queue import Lease, Queue, Report
 from oracle_server.contests.hosting.routes import HOSTING
-from oracle_server.contests.hosting.submissions import is_rehearsed, source_of
+from oracle_server.contests.hosting.submissions import check_is_hosted, is_rehearsed, source_of
 from oracle_server.web.declarations import HOLDER, Reply
 from oracle_server.web.links import Links, links_within
 from oracle_server.web.routes import Routes
 
 _CLAIMED = Reply(200, "The next submission, if one waits.")
-_CLAIM = {"judge": "A" * 22, "languages": ["python", "cpp"]}
+_CLAIM = {"judge": "A" * 22, "languages": {"python": "Python 3.11.2, without NumPy"}}
 
 routes = Routes(HOSTING)
+
+
+class DealtEntryReply(EntryReply, RunReply):
+    """With the codes, which are this entry's alone."""
 
 
 @routes.api(
@@ -46,11 +50,23 @@ async def claim_from_any(request: web.Request, body: Claim, queue: Queue) -> Cla
     return await _claim(queue, links_within(request.app), None, body)
 
 
-@routes.api("POST /lease/{lease}/entry", HOLDER, Reply(200, "The same entry on every call."))
-async def enter_under_lease(request: web.Request, queue: Queue) -> EntryReply:
-    """Enter for a bot that has passed its rehearsal."""
+@routes.api(
+    "POST /lease/{lease}/entry",
+    HOLDER,
+    Reply(200, "The same entry on every call."),
+    refusals={409: "entry_voided"},
+)
+async def enter_under_lease(request: web.Request, queue: Queue) -> DealtEntryReply:
+    """Enter for a bot that has passed its rehearsal.
+
+    Whatever was played under an earlier lease is discarded.
+    """
     contest, entry = await queue.enter(request.match_info["lease"])
-    return await entry_reply(queue.database, contest, entry, links_within(request.app))
+    games = await asyncio.to_thread(contest.dealer.deal, entry.id, fresh=entry.fresh_codes)
+    return DealtEntryReply(
+        **await entry_reply(queue.database, contest, entry, links_within(request.app)),
+        dealt=[Dealt(board_number=game.board_number, code=game.code) for game in games],
+    )
 
 
 @routes.api(
@@ -67,16 +83,16 @@ async def report(request: web.Request, body: Report, queue: Queue) -> ReportRepl
 
 
 async def _claim(queue: Queue, links: Links, contest_id: str | None, wanted: Claim) -> ClaimReply:
-    lease = await queue.claim(contest_id, wanted)
+    lease, unfinished = await queue.claim(contest_id, wanted)
     return ClaimReply(
-        lease=lease and await _lease_reply(queue, links, lease),
-        unfinished=await queue.count_unfinished(contest_id, wanted),
+        lease=lease and await _lease_reply(queue, links, lease), unfinished=unfinished
     )
 
 
 async def _lease_reply(queue: Queue, links: Links, lease: Lease) -> LeaseReply:
     submission = lease.submission
     source = await source_of(queue.database, submission)
+    contest = await load_contest(queue.database, submission.contest_id)
     return LeaseReply(
         self=links.path(f"/lease/{lease.id}"),
         seconds=queue.lease_time.total_seconds(),
@@ -84,8 +100,9 @@ async def _lease_reply(queue: Queue, links: Links, lease: Lease) -> LeaseReply:
         team_name=submission.team_name,
         software_version=submission.software_version,
         language=submission.language,
+        main=source.main,
         files={name: b64encode(content).decode() for name, content in source.files.items()},
-        boards=(await load_contest(queue.database, submission.contest_id)).boards,
-        limits=LIMITS._asdict(),
+        boards=contest.boards,
+        limits=contest.bot_limits._asdict(),
         is_rehearsed=await is_rehearsed(queue.database, submission),
     )

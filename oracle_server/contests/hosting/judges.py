@@ -1,23 +1,33 @@
 """Which judges are running, and which languages they have."""
 
+from collections.abc import Container, Sequence
 from datetime import timedelta
 from typing import Annotated, NamedTuple
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from bots.protocol.hosting import MAX_FAULT_LENGTH
 from bots.protocol.languages import LANGUAGES
 from oracle_server.base.tokens import ID_PATTERN
 from oracle_server.database.pool import Queryable
-from oracle_server.web.fields import Flag, NullMeansDefault
+from oracle_server.web.fields import Flag, NullMeansDefault, OneLine
 
 REMEMBERED_FOR = timedelta(hours=1)
 
+WITHOUT_NULS = AfterValidator(lambda text: text.replace("\0", ""))
+
 _NOTE = """
-    INSERT INTO judges (id, contest_id, languages, lease_id, alive_until, expires_at)
-    VALUES ($1, $2, $3, $4, now() + $5::interval, now() + $6::interval)
+    INSERT INTO judges
+        (id, contest_id, languages, versions, fault, lease_id, alive_until, expires_at)
+    VALUES ($1, $2, $3, $4, $5, $6, now() + $7::interval, now() + $8::interval)
     ON CONFLICT (id) DO UPDATE
-    SET (languages, lease_id, alive_until, expires_at)
-        = (excluded.languages, excluded.lease_id, excluded.alive_until, excluded.expires_at)
+    SET fault = excluded.fault, lease_id = excluded.lease_id, alive_until = excluded.alive_until,
+        expires_at = excluded.expires_at,
+        -- It serves those that have a version. One that it has lost is still taken from teams.
+        languages = excluded.languages || ARRAY(
+            SELECT unnest(judges.languages) EXCEPT SELECT unnest(excluded.languages)
+        ),
+        versions = excluded.versions
     WHERE judges.contest_id IS NOT DISTINCT FROM excluded.contest_id
 """
 _NOTE_AT_WORK = """
@@ -25,7 +35,7 @@ _NOTE_AT_WORK = """
     WHERE lease_id = $1
 """
 _JUDGES = """
-    SELECT languages, alive_until > now() AS is_running FROM judges
+    SELECT languages, versions, fault, alive_until > now() AS is_running FROM judges
     WHERE (contest_id = $1 OR contest_id IS NULL) AND expires_at > now()
 """
 
@@ -34,9 +44,15 @@ class Claim(NullMeansDefault):
     judge: Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
     """A random id, which the judge keeps for as long as it runs."""
     languages: Annotated[
-        list[Annotated[str, Field(pattern=r"^[a-z0-9+#]{1,20}$")]], Field(max_length=50)
+        dict[
+            Annotated[str, Field(pattern=r"^[a-z0-9+#]{1,20}$")],
+            Annotated[str, Field(max_length=100), OneLine],
+        ],
+        Field(max_length=50),
     ]
-    """Those that it can build."""
+    """Those whose starters it has played, each with the version of its tools."""
+    fault: Annotated[str, Field(max_length=MAX_FAULT_LENGTH), WITHOUT_NULS] = ""
+    """Why it has given up others."""
     leaving: Flag = False
     """It is stopping, and takes nothing."""
 
@@ -45,10 +61,17 @@ class Judges(NamedTuple):
     """Those of one contest."""
 
     running: int
-    languages: list[str]
-    """Of those that are running."""
+    """Those that take bots."""
+    versions: dict[str, list[str]]
+    """Of their tools, by language."""
     accepted: list[str]
     """Also those of a judge that has lately stopped, so that its death turns nobody away."""
+    faults: list[str]
+    """Why judges have stopped, or have given up a language."""
+
+    @property
+    def languages(self) -> list[str]:
+        return list(self.versions)
 
     @property
     def offered(self) -> list[str]:
@@ -57,9 +80,19 @@ class Judges(NamedTuple):
 
 async def judges_of(database: Queryable, contest_id: str) -> Judges:
     rows = await database.fetch(_JUDGES, contest_id)
-    running = [row["languages"] for row in rows if row["is_running"]]
+    running = [
+        dict(zip(row["languages"], row["versions"], strict=False))
+        for row in rows
+        if row["is_running"] and row["versions"]
+    ]
+    versions = {
+        name: sorted({each[name] for each in running if name in each})
+        for name in _languages_among(running)
+    }
     accepted = _languages_among([row["languages"] for row in rows]) or list(LANGUAGES)
-    return Judges(len(running), _languages_among(running), accepted)
+    # The fault of one that has left is of interest only until another has taken over.
+    faults = {row["fault"] for row in rows if row["fault"] and (row["is_running"] or not running)}
+    return Judges(len(running), versions, accepted, sorted(faults))
 
 
 async def note_judge(
@@ -72,7 +105,9 @@ async def note_judge(
     """It counts as running for as long as a lease would last."""
     alive_for = timedelta() if claim.leaving else lease
     await database.execute(
-        _NOTE, claim.judge, contest_id, claim.languages, lease_id, alive_for, REMEMBERED_FOR
+        _NOTE,
+        *(claim.judge, contest_id, [*claim.languages], [*claim.languages.values()]),
+        *(claim.fault, lease_id, alive_for, REMEMBERED_FOR),
     )
 
 
@@ -80,5 +115,5 @@ async def note_judge_at_work(database: Queryable, lease_id: str, lease: timedelt
     await database.execute(_NOTE_AT_WORK, lease_id, lease, REMEMBERED_FOR)
 
 
-def _languages_among(lists: list[list[str]]) -> list[str]:
+def _languages_among(lists: Sequence[Container[str]]) -> list[str]:
     return [name for name in LANGUAGES if any(name in each for each in lists)]

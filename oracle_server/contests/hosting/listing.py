@@ -11,16 +11,16 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from typing_extensions import TypedDict
 
-from bots.protocol.hosting import SubmissionState
+from bots.protocol.hosting import Cause, Outcome, SubmissionState
+from bots.protocol.languages import LANGUAGES
 from oracle_server.contests.hosting.handing_in import plain_name
+from oracle_server.contests.hosting.order import Line
 from oracle_server.contests.hosting.submissions import (
     Submission,
-    places_in_queue,
     submissions_of_contest,
     upload_of,
 )
 from oracle_server.contests.hosting.unpacking import unpack
-from oracle_server.contests.starters.commands import STARTERS
 from oracle_server.database.pool import Database
 from oracle_server.web.spreadsheet import write_csv
 
@@ -40,6 +40,13 @@ class ListedSubmission(TypedDict):
     final: bool
     """It is the copy that a final plays."""
     state: SubmissionState
+    outcome: Outcome | None
+    causes: list[Cause]
+    """For each board on which it had faults, the most common one."""
+    voided: bool
+    replaced: bool
+    set_aside: bool
+    """Ten judges have failed with it. It waits until it is rejudged or dropped."""
     place: int | None
     """In the queue."""
     entry: int | None
@@ -49,10 +56,11 @@ class ListedSubmission(TypedDict):
     """It is one of the starters, unchanged. Those are not marked as identical."""
 
 
-async def list_submissions(database: Database, contest_id: str) -> list[ListedSubmission]:
+async def list_submissions(
+    database: Database, contest_id: str, line: Line
+) -> list[ListedSubmission]:
     """Newest first."""
     submissions = await submissions_of_contest(database, contest_id)
-    places = await places_in_queue(database, contest_id)
     teams_with: dict[str, dict[str, None]] = defaultdict(dict)
     for each in reversed(submissions):
         if (
@@ -72,7 +80,12 @@ async def list_submissions(database: Database, contest_id: str) -> list[ListedSu
             handed_in_at=each.handed_in_at,
             final=each.is_final,
             state=each.state,
-            place=places.get(each.id),
+            outcome=each.outcome,
+            causes=each.causes,
+            voided=each.voided,
+            replaced=each.replaced,
+            set_aside=each.is_set_aside,
+            place=line.places.get(each.id),
             entry=each.entry_id,
             identical_to=[name for name in teams_with[each.likeness] if name != each.team_name],
             is_starter=each.likeness in starter_likenesses(),
@@ -99,10 +112,12 @@ def _path(submission: Submission) -> str:
 
 
 def _index(submissions: Sequence[Submission]) -> bytes:
-    rows = (asdict(each) | {"path": _path(each)} for each in submissions)
+    rows = (asdict(each) | {"path": _path(each), "state": each.state} for each in submissions)
     return write_csv(["path", *_INDEX_COLUMNS], rows)
 
 
 @cache
 def starter_likenesses() -> frozenset[str]:
-    return frozenset(unpack(each.name, each.text.encode()).likeness for each in STARTERS.values())
+    return frozenset(
+        unpack(each.starter_file, each.starter.encode()).likeness for each in LANGUAGES.values()
+    )

@@ -1,62 +1,60 @@
 """Submissions on their way through the queue. A judge holds one under a lease, which it renews.
 
-If the judge dies the lease runs out, and the next judge goes on with the same entry.
+If the judge dies the lease runs out, and the next judge plays the same codes from the start.
 """
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from datetime import timedelta
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from bots.protocol.hosting import Outcome
+from bots.protocol.hosting import BoardUse, Finding, Outcome
 from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import is_id, new_id
 from oracle_server.contests.core.acts import Act, hold_off_acts
 from oracle_server.contests.core.contests import load_contest
-from oracle_server.contests.core.entries import entries_of_teams, entry_with_id, take_back_entry
+from oracle_server.contests.core.entries import (
+    entries_of_teams,
+    entry_with_id,
+    take_back_entry,
+    void_entry,
+)
+from oracle_server.contests.core.field_types import MAX_BOARDS
 from oracle_server.contests.core.model import Contest, Entry
-from oracle_server.contests.core.new_entries import store_entry, terms_for
+from oracle_server.contests.core.new_entries import deal_again, store_entry, terms_for
 from oracle_server.contests.core.teams import note_new_revision, read_team
 from oracle_server.contests.hosting.finals import follow_in_final
-from oracle_server.contests.hosting.judges import Claim, note_judge, note_judge_at_work
+from oracle_server.contests.hosting.judges import (
+    WITHOUT_NULS,
+    Claim,
+    note_judge,
+    note_judge_at_work,
+)
+from oracle_server.contests.hosting.order import Pending, pending_in
 from oracle_server.contests.hosting.submissions import (
-    FAIR_ORDER,
-    IS_UNCLAIMED,
-    QUEUE,
     Submission,
     submission_by,
     submission_with_id,
     submissions_of_contest,
 )
+from oracle_server.contests.standings.adjuster import hold_off_adjusters
 from oracle_server.database.pool import Connection, Database
 from oracle_server.database.rows import update_row
+from oracle_server.games import refusals
 from oracle_server.games.lifecycle import forfeit_open_games
+from oracle_server.games.progress import finished_entries
 from oracle_server.web.fields import NullMeansDefault
-
-MAX_CLAIMS = 10
-"""Or a bot that brings its judge down would do so for ever."""
 
 _DROPPED = "The organiser dropped it from the queue."
 
-_FOR_THIS_JUDGE = f"""
-    FROM ({QUEUE} AND (contest_id = $1 OR $1 IS NULL)) AS queue JOIN submissions USING (id)
-    WHERE language = ANY($2)
-"""
-_CLAIM = f"""
+_CLAIM = """
     UPDATE submissions
-    SET lease_id = $3, lease_until = now() + $4::interval, claims = claims + 1, claimed_at = now()
-    WHERE id = (
-        SELECT id {_FOR_THIS_JUDGE} AND turn = 1 AND {IS_UNCLAIMED}
-        ORDER BY {FAIR_ORDER} LIMIT 1
-        FOR NO KEY UPDATE OF submissions SKIP LOCKED
-    )
-    RETURNING claims, private_id, (SELECT contest_id FROM teams WHERE id = team_id)
+    SET lease_id = $2, lease_until = now() + $3::interval, claims = claims + 1, claimed_at = now()
+    WHERE id = $1 AND outcome IS NULL AND (lease_until > now()) IS NOT TRUE
+    RETURNING (SELECT contest_id FROM teams WHERE id = team_id), private_id
 """
-# One that waits behind a bot in another language is not this judge's to wait for.
-_UNFINISHED = f"SELECT count(*) {_FOR_THIS_JUDGE} AND turn = 1"
-
 _LEASED = """
     SELECT contest_id, private_id FROM submissions JOIN teams ON teams.id = team_id
     WHERE lease_id = $1 AND contest_id IS NOT NULL
@@ -64,21 +62,21 @@ _LEASED = """
 _LOCK = "SELECT lease_id FROM submissions WHERE private_id = $1 FOR NO KEY UPDATE"
 _RENEW = "UPDATE submissions SET lease_until = now() + $2::interval WHERE id = $1"
 _RELEASE = """
-    UPDATE submissions SET lease_id = NULL, lease_until = NULL, claims = claims - 1 WHERE id = $1
+    UPDATE submissions SET lease_id = NULL, lease_until = NULL, claims = claims - $2, log = ''
+    WHERE id = $1
 """
+_NOTE_JUDGED = "UPDATE submissions SET judged_at = now() WHERE id = $1"
 
 
 MAX_LOG_LENGTH = 20_000
-Log = Annotated[
-    str, Field(max_length=MAX_LOG_LENGTH), AfterValidator(lambda text: text.replace("\0", ""))
-]
 
 
 class Report(NullMeansDefault):
-    log: Log | None = None
+    log: Annotated[str, Field(max_length=MAX_LOG_LENGTH), WITHOUT_NULS] | None = None
     """All that the team is to see so far."""
-    outcome: Outcome | None = None
-    """Ends the lease. `done` forfeits any open games, and `released` puts it back in the queue."""
+    usage: Annotated[list[BoardUse], Field(max_length=MAX_BOARDS)] | None = None
+    outcome: Literal[Finding, "released", "judge_failed"] | None = None
+    """Ends the lease. `played` forfeits any open games. The last two put it back in the queue."""
 
 
 class Lease(NamedTuple):
@@ -92,24 +90,33 @@ class Queue(NamedTuple):
     on_change: Callable[[str], None]
     """Is told the contest's id once a bot is finished."""
 
-    async def claim(self, contest_id: str | None, wanted: Claim) -> Lease | None:
-        """The next submission of that contest, or of any."""
-        lease = None if wanted.leaving else await self._lease_next(contest_id, wanted.languages)
+    async def claim(self, contest_id: str | None, wanted: Claim) -> tuple[Lease | None, int]:
+        """The next submission of that contest, or of any, and how many teams have one for it."""
+        # One that waits behind a bot in another language is not this judge's to wait for.
+        pending = [
+            each
+            for each in await pending_in(self.database, contest_id)
+            if each.turn == 1 and each.language in wanted.languages
+        ]
+        lease = None if wanted.leaving else await self._lease_one_of(pending)
         await note_judge(self.database, contest_id, wanted, lease and lease.id, self.lease_time)
-        return lease
-
-    async def count_unfinished(self, contest_id: str | None, wanted: Claim) -> int:
-        return int(await self.database.fetchval(_UNFINISHED, contest_id, wanted.languages))
+        return lease, len(pending)
 
     async def enter(self, lease_id: str) -> tuple[Contest, Entry]:
-        """The entry of the leased submission. It is made on the first call."""
+        """The entry of the leased submission. The first call of a lease begins it afresh."""
         async with self._holding(lease_id) as (transaction, submission):
-            contest = await load_contest(transaction, submission.contest_id)
-            if submission.entry_id:
-                return contest, await entry_with_id(transaction, contest.id, submission.entry_id)
             if not submission.is_pending:
                 raise _lease_lost()
-            entry = await _enter(transaction, contest, submission)
+            if submission.voided:
+                raise refusals.closed("entry_voided")
+            contest = await load_contest(transaction, submission.contest_id)
+            if submission.entry_id is None:
+                entry = await _enter(transaction, contest, submission, lease_id)
+            else:
+                entry = await entry_with_id(transaction, contest.id, submission.entry_id)
+            if entry.resume_id != lease_id:  # an entry's secret is that of the lease that dealt it
+                await hold_off_adjusters(transaction, entry.id)
+                entry = await deal_again(transaction, contest, entry, lease_id)
             await update_row(transaction, "submissions", submission.id, entry_id=entry.id)
             return contest, entry
 
@@ -120,16 +127,17 @@ class Queue(NamedTuple):
                 return submission
             if news.log is not None:
                 await update_row(transaction, "submissions", submission.id, log=news.log)
+            if news.usage:
+                await update_row(transaction, "submissions", submission.id, usage=news.usage)
             await note_judge_at_work(transaction, lease_id, self.lease_time)
             match news.outcome:
                 case None:
                     await transaction.execute(_RENEW, submission.id, self.lease_time)
-                case "released":
-                    await transaction.execute(_RELEASE, submission.id)
-                case "failed":
-                    await _fail(transaction, submission)
-                case "done":
-                    await _finish(transaction, submission)
+                case "released" | "judge_failed":
+                    given_back = int(news.outcome == "released")
+                    await transaction.execute(_RELEASE, submission.id, given_back)
+                case finding:
+                    await _finish(transaction, submission, finding)
             submission = await submission_by(
                 transaction, submission.contest_id, submission.private_id
             )
@@ -141,7 +149,7 @@ class Queue(NamedTuple):
         contest_id, private_id = submission.contest_id, submission.private_id
         async with self._locking(contest_id, private_id) as (transaction, locked, _):
             if locked.can_be_withdrawn:
-                await _take_out(transaction, locked, "The team withdrew it.")
+                await _take_out(transaction, locked, "withdrawn", "The team withdrew it.")
             elif locked.state != "failed":
                 raise Refusal(
                     409,
@@ -149,17 +157,12 @@ class Queue(NamedTuple):
                     "A bot cannot be withdrawn once a judge has begun it, or from a final.",
                 )
 
-    async def _lease_next(self, contest_id: str | None, languages: list[str]) -> Lease | None:
-        database, lease_id = self.database, new_id()
-        while row := await database.fetchrow(
-            _CLAIM, contest_id, languages, lease_id, self.lease_time
-        ):
-            if row["claims"] <= MAX_CLAIMS:
-                submission = await submission_by(database, row["contest_id"], row["private_id"])
-                return Lease(lease_id, submission)
-            async with self._holding(lease_id) as (transaction, submission):
-                reason = f"{MAX_CLAIMS} judges died while they had this bot. Tell the organiser."
-                await _take_out(transaction, submission, reason)
+    async def _lease_one_of(self, pending: list[Pending]) -> Lease | None:
+        """Another judge may be quicker, and then it is the next."""
+        lease_id = new_id()
+        for each in (each for each in pending if not each.is_running):
+            if row := await self.database.fetchrow(_CLAIM, each.id, lease_id, self.lease_time):
+                return Lease(lease_id, await submission_by(self.database, *row))
         return None
 
     @asynccontextmanager
@@ -189,7 +192,7 @@ async def drop_all(act: Act) -> None:
     everything = await submissions_of_contest(act.connection, act.contest.id)
     pending = [each for each in everything if each.is_pending]
     for submission in pending:
-        await _take_out(act.connection, submission, _DROPPED)
+        await _drop(act, submission)
     if pending:
         await act.log("drop_queue", f"Dropped bots from the queue: {len(pending):,}.")
 
@@ -198,14 +201,27 @@ async def drop(act: Act, submission_id: int) -> None:
     """For one bot that holds up the others."""
     submission = await submission_with_id(act.connection, act.contest.id, submission_id)
     if submission.is_pending:
-        await _take_out(act.connection, submission, _DROPPED)
+        await _drop(act, submission)
         which = f"{submission.software_version} of {submission.team_name}"
         await act.log("drop_queue", f"Dropped {which} from the queue.", submission.team_id)
     elif submission.state == "done":
         raise Refusal(409, "already_judged", "This bot has been played. You can void its entry.")
 
 
-async def _enter(transaction: Connection, contest: Contest, submission: Submission) -> Entry:
+async def _drop(act: Act, submission: Submission) -> None:
+    connection, entry_id = act.connection, submission.entry_id
+    if not (submission.was_played and entry_id):
+        await _take_out(connection, submission, "dropped", _DROPPED)
+    elif await finished_entries(connection, [entry_id]):  # only its rejudging is called off
+        await update_row(connection, "submissions", submission.id, outcome="played", lease_id=None)
+    else:  # later entries follow on this one, so it stays in the record
+        await void_entry(act, entry_id)
+        await _take_out(connection, submission, "dropped", _DROPPED)
+
+
+async def _enter(
+    transaction: Connection, contest: Contest, submission: Submission, resume_id: str
+) -> Entry:
     """The team was admitted, timed and held to its limits as it handed the source in."""
     await note_new_revision(transaction, submission.team_id)  # which locks the team
     team = await read_team(transaction, contest.id, submission.team_id)
@@ -216,6 +232,7 @@ async def _enter(transaction: Connection, contest: Contest, submission: Submissi
         contest,
         team,
         await terms_for(transaction, contest, team, earlier, may_replace=may_replace),
+        resume_id,
         software_version=submission.software_version,
         source_sha256=submission.sha256,
         created_at=submission.handed_in_at,
@@ -223,23 +240,31 @@ async def _enter(transaction: Connection, contest: Contest, submission: Submissi
     )
 
 
-async def _finish(transaction: Connection, submission: Submission) -> None:
+async def _finish(transaction: Connection, submission: Submission, finding: Finding) -> None:
+    """A rejudged bot that does not build keeps its entry, and so its earlier run."""
+    await transaction.execute(_NOTE_JUDGED, submission.id)
+    if finding != "played" and not submission.was_played:
+        await _fail(transaction, submission, finding)
+        return
     if submission.entry_id is None:
-        raise Refusal(409, "not_entered", "A bot cannot be done before its entry is made.")
+        raise Refusal(409, "not_entered", "A bot cannot be played before its entry is made.")
     await forfeit_open_games(transaction, submission.entry_id)
-    await update_row(transaction, "submissions", submission.id, outcome="done")
-    await follow_in_final(transaction, submission)
+    await update_row(transaction, "submissions", submission.id, outcome="played", was_played=True)
+    if not submission.was_played:
+        await follow_in_final(transaction, submission)
 
 
-async def _fail(transaction: Connection, submission: Submission) -> None:
+async def _fail(transaction: Connection, submission: Submission, outcome: Outcome) -> None:
     if submission.entry_id:
         await take_back_entry(transaction, submission.entry_id)
-    await update_row(transaction, "submissions", submission.id, outcome="failed")
+    await update_row(transaction, "submissions", submission.id, outcome=outcome)
 
 
-async def _take_out(transaction: Connection, submission: Submission, reason: str) -> None:
+async def _take_out(
+    transaction: Connection, submission: Submission, outcome: Outcome, reason: str
+) -> None:
     await update_row(transaction, "submissions", submission.id, log=reason, lease_id=None)
-    await _fail(transaction, submission)
+    await _fail(transaction, submission, outcome)
 
 
 def _lease_lost() -> Refusal:

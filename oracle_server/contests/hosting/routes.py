@@ -8,21 +8,21 @@ from typing_extensions import TypedDict
 from bots.protocol.hosting import SubmissionReply
 from oracle_server.contests.core.acts import Acts
 from oracle_server.contests.core.model import Contest, Organiser
+from oracle_server.contests.entering.door import at_the_door
 from oracle_server.contests.frame.access import ORGANISER, ORGANISER_READING
 from oracle_server.contests.frame.paths import CONTEST, SAME_CONTEST, ContestInPath, SubmissionId
 from oracle_server.contests.hosting import finals, handing_in, listing
 from oracle_server.contests.hosting.handing_in import Intake, NewSubmission
-from oracle_server.contests.hosting.judges import judges_of
 from oracle_server.contests.hosting.listing import ListedSubmission
+from oracle_server.contests.hosting.order import line_of
 from oracle_server.contests.hosting.queue import Queue, drop, drop_all
-from oracle_server.contests.hosting.status import Status, status_of
+from oracle_server.contests.hosting.status import Status, StatusReader
 from oracle_server.contests.hosting.submissions import (
     SubmissionInPath,
     submission_with_id,
     upload_of,
 )
 from oracle_server.contests.standings.model import figures_of
-from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.database.pool import Database
 from oracle_server.web.declarations import (
     ANYBODY,
@@ -37,7 +37,7 @@ from oracle_server.web.declarations import (
 from oracle_server.web.links import Links
 from oracle_server.web.replies import download
 from oracle_server.web.routes import Routes
-from oracle_server.web.uploads import read_fields
+from oracle_server.web.uploads import read_fields, receive_parts
 from oracle_server.web.warnings import warn, warn_of_near_misses
 
 HOSTING = Topic(
@@ -58,9 +58,13 @@ class SubmissionsReply(TypedDict):
     """How many are running."""
     languages: list[str]
     """Those that they have."""
+    judge_faults: list[str]
+    """Why judges have stopped, or have given up a language."""
+    wait_seconds: int | None
+    """An estimate, until the queue is empty."""
 
 
-_SUBMISSIONS = Reply(200, "All submissions, newest first.")
+ALL_SUBMISSIONS = Reply(200, "All submissions, newest first.")
 
 routes = Routes(HOSTING)
 
@@ -85,13 +89,14 @@ routes = Routes(HOSTING)
         429: "rate_limited too_soon",
         503: "entrance_busy",
     },
+    first=at_the_door(receive_parts),
 )
 async def hand_in(
     request: web.Request,
     links: Links,
     contest: ContestInPath,
     intake: Intake,
-    scoreboards: Scoreboards,
+    status_reader: StatusReader,
 ) -> SubmissionReply:
     """Hand in a bot.
 
@@ -102,15 +107,15 @@ async def hand_in(
     submission, is_new = await intake.take(request, contest, fields, upload)
     if not is_new:
         warn(request, f"This is {submission.software_version} again, so nothing new was queued.")
-    return _submission_reply(await status_of(scoreboards, submission), links)
+    return _submission_reply(await status_reader.read(submission), links)
 
 
 @routes.api("GET /contest/{contest}/bots/{bot}", HOLDER, Reply(200, "How it is getting on."))
 async def show_bot(
-    links: Links, bot: SubmissionInPath, scoreboards: Scoreboards
+    links: Links, bot: SubmissionInPath, status_reader: StatusReader
 ) -> SubmissionReply:
     """Follow a bot."""
-    return _submission_reply(await status_of(scoreboards, bot), links)
+    return _submission_reply(await status_reader.read(bot), links)
 
 
 @routes.api(
@@ -124,10 +129,10 @@ async def withdraw_bot(bot: SubmissionInPath, queue: Queue) -> None:
     await queue.withdraw(bot)
 
 
-@routes.api("GET /contest/{contest}/submissions", ORGANISER_READING, _SUBMISSIONS)
+@routes.api("GET /contest/{contest}/submissions", ORGANISER_READING, ALL_SUBMISSIONS)
 async def list_submissions(caller: Organiser, database: Database) -> SubmissionsReply:
     """List what was handed in, and the judges."""
-    return await _submissions_reply(database, caller.contest)
+    return await submissions_reply(database, caller.contest)
 
 
 @routes.api(
@@ -160,7 +165,7 @@ async def download_sources(caller: Organiser, database: Database) -> web.Respons
 @routes.api(
     "POST /contest/{contest}/final",
     ORGANISER,
-    _SUBMISSIONS,
+    ALL_SUBMISSIONS,
     refusals={409: "not_hosted no_bots contest_revealed"},
 )
 async def hold_final(caller: Organiser, database: Database, acts: Acts) -> SubmissionsReply:
@@ -171,10 +176,10 @@ async def hold_final(caller: Organiser, database: Database, acts: Acts) -> Submi
     """
     async with acts.begin(caller) as act:
         await finals.hold_final(act)
-    return await _submissions_reply(database, caller.contest)
+    return await submissions_reply(database, caller.contest)
 
 
-@routes.api("DELETE /contest/{contest}/queue", ORGANISER, _SUBMISSIONS)
+@routes.api("DELETE /contest/{contest}/queue", ORGANISER, ALL_SUBMISSIONS)
 async def drop_queue(caller: Organiser, database: Database, acts: Acts) -> SubmissionsReply:
     """Drop the bots that wait or are being played.
 
@@ -182,13 +187,13 @@ async def drop_queue(caller: Organiser, database: Database, acts: Acts) -> Submi
     """
     async with acts.begin(caller) as act:
         await drop_all(act)
-    return await _submissions_reply(database, caller.contest)
+    return await submissions_reply(database, caller.contest)
 
 
 @routes.api(
     "POST /contest/{contest}/submissions/{submission}/drop",
     ORGANISER,
-    _SUBMISSIONS,
+    ALL_SUBMISSIONS,
     refusals={409: "already_judged"},
 )
 async def drop_bot(
@@ -197,21 +202,30 @@ async def drop_bot(
     """Drop one bot that waits or is being played."""
     async with acts.begin(caller) as act:
         await drop(act, number)
-    return await _submissions_reply(database, caller.contest)
+    return await submissions_reply(database, caller.contest)
 
 
 def _submission_reply(status: Status, links: Links) -> SubmissionReply:
     submission, contest, total = status.submission, status.standings.contest, status.result.total
+    usage = status.usage
     return SubmissionReply(
         self=links.uri(submission.route),
         contest=links.uri(contest.route),
         team_name=submission.team_name,
         software_version=submission.software_version,
         language=submission.language,
+        main=submission.main_path,
         sha256=submission.sha256,
         handed_in_at=submission.handed_in_at,
         state=submission.state,
+        outcome=submission.outcome,
+        voided=submission.voided,
+        replaced=submission.replaced,
+        cpu_seconds=round(sum(each["cpu_seconds"] for each in usage), 2) if usage else None,
+        peak_memory_mib=max((each["peak_memory_mib"] for each in usage), default=None),
+        usage=usage,
         place=status.place,
+        wait_seconds=status.wait_seconds,
         judge_running=not status.awaits_a_judge,
         log=status.log,
         training=status.entry is not None and status.entry.kind != "ranked",
@@ -224,9 +238,13 @@ def _submission_reply(status: Status, links: Links) -> SubmissionReply:
     )
 
 
-async def _submissions_reply(database: Database, contest: Contest) -> SubmissionsReply:
-    judges = await judges_of(database, contest.id)
-    submissions = await listing.list_submissions(database, contest.id)
+async def submissions_reply(database: Database, contest: Contest) -> SubmissionsReply:
+    line = await line_of(database, contest.id)
+    submissions = await listing.list_submissions(database, contest.id, line)
     return SubmissionsReply(
-        submissions=submissions, judges=judges.running, languages=judges.languages
+        submissions=submissions,
+        judges=line.judges.running,
+        languages=line.judges.languages,
+        judge_faults=line.judges.faults,
+        wait_seconds=line.seconds_for(sum(each["outcome"] is None for each in submissions)),
     )

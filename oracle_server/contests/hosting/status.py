@@ -1,24 +1,34 @@
 """How a submission is getting on, for its team and its organiser."""
 
+import asyncio
 from contextlib import suppress
 from typing import NamedTuple
 
+from cachetools import TTLCache
+
+from bots.protocol.hosting import BoardUse
 from contest.competition.results import EntryResult
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.entries import entry_with_id
 from oracle_server.contests.core.model import Entry
-from oracle_server.contests.hosting.judges import judges_of
-from oracle_server.contests.hosting.submissions import Submission, log_of, places_in_queue
+from oracle_server.contests.hosting.order import Line, line_of
+from oracle_server.contests.hosting.submissions import Submission, report_on
 from oracle_server.contests.standings.model import Standings
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.games.progress import Progress, read_progress
+
+SHORT_QUEUE = 20
+"""Up to here each look reads the queue. A longer one is read once a second, for all who look."""
 
 
 class Status(NamedTuple):
     submission: Submission
     log: str
+    usage: list[BoardUse]
     place: int | None
     """In the queue, from 1."""
+    wait_seconds: int | None
+    """An estimate, until it is played."""
     awaits_a_judge: bool
     """It waits, and no running judge has its language."""
     standings: Standings
@@ -32,18 +42,35 @@ class Status(NamedTuple):
         return self.standings.rank_of(self.entry) if self.entry else None
 
 
-async def status_of(scoreboards: Scoreboards, submission: Submission) -> Status:
-    database, place, awaits_a_judge = scoreboards.database, None, False
-    if submission.state == "queued":
-        place = (await places_in_queue(database, submission.contest_id)).get(submission.id, 1)
-        judges = await judges_of(database, submission.contest_id)
-        awaits_a_judge = submission.language not in judges.languages
-    entry, games = None, []
-    if submission.entry_id:
-        with suppress(Refusal):  # it may have been taken back just now
-            entry = await entry_with_id(database, submission.contest_id, submission.entry_id)
-        games = await read_progress(database, submission.entry_id)
-    standings = (await scoreboards.current(submission.contest_id)).public
-    result = standings.result_of(games, has_every_code=False)
-    log = await log_of(database, submission)
-    return Status(submission, log, place, awaits_a_judge, standings, entry, games, result)
+class StatusReader:
+    def __init__(self, scoreboards: Scoreboards) -> None:
+        self._scoreboards, self._database = scoreboards, scoreboards.database
+        self._lines: TTLCache[str, asyncio.Task[Line]] = TTLCache(100, 1)
+
+    async def read(self, submission: Submission) -> Status:
+        database, place, seconds, awaits_a_judge = self._database, None, None, False
+        if submission.state == "queued":
+            line = await self._line_of(submission.contest_id)
+            place = line.places.get(submission.id, len(line.places) + 1)
+            seconds = line.seconds_for(place)
+            awaits_a_judge = submission.language not in line.judges.languages
+        entry, games = None, []
+        if submission.entry_id:
+            with suppress(Refusal):  # it may have been taken back just now
+                entry = await entry_with_id(database, submission.contest_id, submission.entry_id)
+            games = await read_progress(database, submission.entry_id)
+        standings = (await self._scoreboards.current(submission.contest_id)).public
+        result = standings.result_of(games, has_every_code=False)
+        log, usage = await report_on(database, submission)
+        return Status(
+            submission, log, usage, place, seconds, awaits_a_judge, standings, entry, games, result
+        )
+
+    async def _line_of(self, contest_id: str) -> Line:
+        if (reading := self._lines.get(contest_id)) is None:
+            reading = asyncio.create_task(line_of(self._database, contest_id))
+            self._lines[contest_id] = reading
+        line = await asyncio.shield(reading)
+        if len(line.places) <= SHORT_QUEUE:
+            self._lines.pop(contest_id, None)
+        return line

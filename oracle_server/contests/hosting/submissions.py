@@ -1,4 +1,4 @@
-"""Submissions as they are stored, and their order in the queue."""
+"""Submissions as they are stored."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -7,45 +7,38 @@ from typing import Annotated
 
 from aiohttp import web
 
-from bots.protocol.hosting import SubmissionState
+from bots.protocol.hosting import BoardUse, Cause, Outcome, SubmissionState
+from bots.protocol.languages import LANGUAGES
 from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import is_id
+from oracle_server.contests.core.model import Contest
 from oracle_server.contests.hosting.unpacking import Source, unpack
 from oracle_server.database.pool import Queryable
 from oracle_server.web.declarations import FromRequest
 from oracle_server.web.keys import DATABASE
 
-_SUBMISSIONS = """
+MAX_CLAIMS = 10
+"""After so many judges have failed with it, a bot waits for the organiser: it may be the cause."""
+
+_SUBMISSIONS = f"""
     SELECT submissions.id, contest_id, submissions.team_id, teams.name AS team_name, private_id,
-           submissions.software_version, language, file_name, sha256, likeness, handed_in_at,
-           submissions.is_final, entry_id, voided_at IS NOT NULL AS voided,
-           coalesce(outcome, CASE WHEN lease_until > now() THEN 'running' END, 'queued') AS state
+           submissions.software_version, language, file_name, main, sha256, likeness, handed_in_at,
+           submissions.is_final, entry_id, outcome, was_played,
+           jsonb_path_query_array(usage, '$[*].outcome ? (@ != "played")') AS causes,
+           lease_until > now() IS TRUE AS is_leased,
+           claims >= {MAX_CLAIMS} AS has_had_all_claims,
+           voided_at IS NOT NULL AS voided,
+           (kind = 'ranked' AND voided_at IS NULL) IS TRUE AS is_ranked,
+           (kind = 'ranked' AND entry_id < (
+               SELECT max(later.entry_id) FROM submissions AS later
+               WHERE later.team_id = submissions.team_id AND later.was_played AND (
+                   SELECT kind = 'ranked' AND voided_at IS NULL
+                   FROM entries WHERE id = later.entry_id
+               )
+           )) IS TRUE AS replaced
     FROM submissions
     JOIN teams ON teams.id = submissions.team_id AND contest_id IS NOT NULL
     LEFT JOIN entries ON entries.id = entry_id
-"""
-
-QUEUE = """
-    SELECT submissions.id, contest_id,
-           row_number() OVER (PARTITION BY team_id ORDER BY submissions.id) AS turn,
-           (SELECT claimed_at FROM submissions AS earlier
-            WHERE earlier.team_id = submissions.team_id AND outcome IS NOT NULL
-              AND claimed_at IS NOT NULL
-            ORDER BY id DESC LIMIT 1) AS served_at
-    FROM submissions JOIN teams ON teams.id = team_id
-    WHERE outcome IS NULL AND contest_id IS NOT NULL
-"""
-"""A team's bots are played one at a time, oldest first. `turn` counts them from 1."""
-
-FAIR_ORDER = "turn, served_at NULLS FIRST, id"
-"""Teams take turns: the one that a judge served longest ago comes first."""
-
-IS_UNCLAIMED = "outcome IS NULL AND (lease_until > now()) IS NOT TRUE"
-
-_PLACES = f"""
-    SELECT id, row_number() OVER (ORDER BY {FAIR_ORDER})
-    FROM ({QUEUE} AND contest_id = $1) AS queue JOIN submissions USING (id)
-    WHERE {IS_UNCLAIMED}
 """
 
 
@@ -61,13 +54,33 @@ class Submission:
     software_version: str
     language: str
     file_name: str
+    main: str | None
     sha256: str
     likeness: str
     handed_in_at: datetime
     is_final: bool
     entry_id: int | None
+    outcome: Outcome | None
+    was_played: bool
+    """This stays true while it is rejudged."""
+    causes: list[Cause]
+    """For each board on which it had faults."""
+    is_leased: bool
+    has_had_all_claims: bool
     voided: bool
-    state: SubmissionState
+    is_ranked: bool
+    replaced: bool
+    """A later bot of its team is ranked instead."""
+
+    @property
+    def state(self) -> SubmissionState:
+        if self.outcome:
+            return "done" if self.outcome == "played" else "failed"
+        return "running" if self.is_leased else "queued"
+
+    @property
+    def is_set_aside(self) -> bool:
+        return self.state == "queued" and self.has_had_all_claims
 
     @property
     def route(self) -> str:
@@ -75,8 +88,12 @@ class Submission:
         return f"/contest/{self.contest_id}/bots/{self.private_id}"
 
     @property
+    def main_path(self) -> str:
+        return self.main or LANGUAGES[self.language].starter_file
+
+    @property
     def is_pending(self) -> bool:
-        return self.state in ("queued", "running")
+        return self.outcome is None
 
     @property
     def counts(self) -> bool:
@@ -87,6 +104,12 @@ class Submission:
     def can_be_withdrawn(self) -> bool:
         """Not once it has played, or a team could take back a run that began badly."""
         return self.state == "queued" and not (self.entry_id or self.is_final)
+
+
+def check_is_hosted(contest: Contest) -> None:
+    if not contest.is_hosted:
+        message = "This contest is not hosted: its teams run their own bots, and hand in no source."
+        raise Refusal(409, "not_hosted", message)
 
 
 async def submission_by(database: Queryable, contest_id: str, private_id: str) -> Submission:
@@ -127,21 +150,19 @@ async def submissions_of_contest(database: Queryable, contest_id: str) -> list[S
     return [Submission(**row) for row in await database.fetch(query, contest_id)]
 
 
-async def places_in_queue(database: Queryable, contest_id: str) -> dict[int, int]:
-    """From 1, by the ids of those that wait."""
-    return {row[0]: row[1] for row in await database.fetch(_PLACES, contest_id)}
-
-
 async def is_rehearsed(database: Queryable, submission: Submission) -> bool:
     """A final has no rehearsal to fail, or a bot could refuse to play and keep a lucky score."""
     if submission.entry_id or not submission.is_final:
         return submission.entry_id is not None
     own = await submissions_of_team(database, submission.team_id)
-    return any(each.state == "done" and each.sha256 == submission.sha256 for each in own)
+    return any(each.was_played and each.sha256 == submission.sha256 for each in own)
 
 
-async def log_of(database: Queryable, submission: Submission) -> str:
-    return await database.fetchval("SELECT log FROM submissions WHERE id = $1", submission.id) or ""
+async def report_on(database: Queryable, submission: Submission) -> tuple[str, list[BoardUse]]:
+    """Its log, and what it has used."""
+    query = "SELECT log, usage FROM submissions WHERE id = $1"
+    log, usage = await database.fetchrow(query, submission.id) or ("", [])
+    return log, usage
 
 
 async def upload_of(database: Queryable, submission: Submission) -> bytes:
@@ -152,4 +173,4 @@ async def upload_of(database: Queryable, submission: Submission) -> bytes:
 
 async def source_of(database: Queryable, submission: Submission) -> Source:
     upload = await upload_of(database, submission)
-    return await asyncio.to_thread(unpack, submission.file_name, upload)
+    return await asyncio.to_thread(unpack, submission.file_name, upload, submission.main_path)

@@ -5,24 +5,32 @@ import io
 import stat
 import zlib
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from bots.protocol.hosting import MAX_FILES, MAX_SOURCE_BYTES, MAX_UNPACKED_BYTES
-from bots.protocol.languages import LANGUAGES
+from bots.protocol.hosting import LEFT_OUT, MAX_FILES, MAX_SOURCE_BYTES, MAX_UNPACKED_BYTES
+from bots.protocol.languages import LANGUAGES, has_main_function
 from oracle_server.base.errors import Fault, Refusal
 
 _MAX_PATH_BYTES = 200
 _MAX_DEPTH = 10
-_ADDED_BY_A_MAC = ("__MACOSX", ".DS_Store")
-_MAIN_FILES = [language.main_file for language in LANGUAGES.values()]
+_MAIN_NAMES = ("bot", "main", "__main__")
+_NEED_NO_MAIN_FUNCTION = ("python", "javascript")
+_CANDIDATES_NAMED = 8
+
+ENDINGS = {ending: name for name, language in LANGUAGES.items() for ending in language.endings}
 
 
 class Source(NamedTuple):
-    language: str
     files: Mapping[str, bytes]
     """By their paths, and as they were saved: a compiler reads them as on the team's machine."""
+    main: str
+
+    @property
+    def language(self) -> str:
+        return ENDINGS[PurePosixPath(self.main).suffix]
 
     @property
     def likeness(self) -> str:
@@ -31,37 +39,68 @@ class Source(NamedTuple):
         return hashlib.sha256(b"\0".join(squeezed)).hexdigest()
 
 
-def unpack(file_name: str, content: bytes) -> Source:
-    """Raises a `Refusal` that says what is wrong with it."""
+def unpack(file_name: str, content: bytes, main: str | None = None) -> Source:
+    """`main` is for a zip. Raises a `Refusal` that says what is wrong."""
     if len(content) > MAX_SOURCE_BYTES:
-        words = "A source may have at most {most:,} bytes, and has {size:,}."
-        fault = Fault("source", words, most=MAX_SOURCE_BYTES, size=len(content))
-        raise Refusal(413, "source_too_large", fault)
+        raise too_large()
     ending = PurePosixPath(file_name).suffix.lower()
     if ending == ".zip":
         files = _without_top_folder(_files_in(content))
+        source = Source(files, _main_among(files, main))
+    elif ending in ENDINGS:  # under its own name it could hide a library, like random.py
+        name = PurePosixPath(LANGUAGES[ENDINGS[ending]].starter_file).stem + ending
+        source = Source({name: content}, name)
     else:
-        files = {each.main_file: content for each in LANGUAGES.values() if each.ending == ending}
-        if not files:
-            endings = ", ".join(language.ending for language in LANGUAGES.values())
-            raise _invalid(f"The file's name should end in {endings} or .zip.")
-    language = _language_of(files)
-    if not files[LANGUAGES[language].main_file].strip():
+        raise _invalid(f"The file's name should end in {', '.join(ENDINGS)} or .zip.")
+    if not source.files[source.main].strip():
         raise _invalid("The source is empty.")
-    return Source(language, files)
+    return source
 
 
-def _language_of(files: Mapping[str, bytes]) -> str:
-    match [name for name, language in LANGUAGES.items() if language.main_file in files]:
-        case [name]:
-            return name
-        case []:
-            deeper = [name for name in files if name.rpartition("/")[2] in _MAIN_FILES]
-            advice = f"Move {deeper[0]} there" if deeper else f"Add one of {', '.join(_MAIN_FILES)}"
-            raise _invalid(f"The source has no main file at its top. {advice}.")
-        case names:
-            found = " and ".join(LANGUAGES[name].main_file for name in names)
-            raise _invalid(f"The source has {found}. Keep only one main file in it.")
+def too_large() -> Refusal:
+    words = (
+        "A source may have at most {most:,} bytes, which is {kib} KiB. In a zip, leave out .git "
+        "and whatever was built."
+    )
+    fault = Fault("source", words, most=MAX_SOURCE_BYTES, kib=MAX_SOURCE_BYTES // 1024)
+    return Refusal(413, "source_too_large", fault)
+
+
+def _main_among(files: Mapping[str, bytes], wanted: str | None) -> str:
+    """The one called bot or main that is nearest the top, or else the only one that can start."""
+    sources = sorted(PurePosixPath(name) for name in files if PurePosixPath(name).suffix in ENDINGS)
+    sources = [path for path in sources if "node_modules" not in path.parts]
+    if not sources:
+        raise _invalid(f"The zip has no file whose name ends in {', '.join(ENDINGS)}.")
+    candidates = [
+        path
+        for path in sources
+        if ENDINGS[path.suffix] in _NEED_NO_MAIN_FUNCTION or has_main_function(files[str(path)])
+    ] or sources
+    if wanted:
+        found = _paths_like(PurePosixPath(wanted.replace("\\", "/")), sources)
+    else:
+        ranks = {
+            path: (len(path.parts), _MAIN_NAMES.index(path.stem.lower()))
+            for path in candidates
+            if path.stem.lower() in _MAIN_NAMES
+        }
+        found = [path for path in ranks if ranks[path] == min(ranks.values())] or candidates
+    if len(found) == 1:
+        return str(found[0])
+    names = ", ".join(map(str, (found or candidates)[:_CANDIDATES_NAMED]))
+    cause = "Several files could be the main one" if found else "The zip has no such source file"
+    fault = Fault("main", cause + ". As {field}, give one of {names}.", names=names)
+    raise Refusal(400, "invalid_source", fault)
+
+
+def _paths_like(wanted: PurePosixPath, paths: list[PurePosixPath]) -> list[PurePosixPath]:
+    """It may have the folder that was zipped before it, or lack its own."""
+    for start in range(len(wanted.parts)):
+        if (rest := PurePosixPath(*wanted.parts[start:])) in paths:
+            return [rest]
+    found = [path for path in paths if path.parts[-len(wanted.parts) :] == wanted.parts]
+    return [path for path in found if len(path.parts) == min(len(each.parts) for each in found)]
 
 
 def _files_in(packed: bytes) -> dict[str, bytes]:
@@ -81,7 +120,8 @@ def _path_of(member: ZipInfo) -> PurePosixPath | None:
     path, shown = PurePosixPath(name), repr(name[:60])
     if PureWindowsPath(name).anchor or ".." in path.parts:
         raise _invalid(f"The zip has a path that leads out of it: {shown}.")
-    if name.endswith("/") or not path.parts or any(part in _ADDED_BY_A_MAC for part in path.parts):
+    is_left_out = any(fnmatchcase(part, each) for part in path.parts for each in LEFT_OUT)
+    if name.endswith("/") or not path.parts or is_left_out:
         return None
     if (
         len(name.encode()) > _MAX_PATH_BYTES
@@ -111,9 +151,9 @@ def _check_as_a_whole(listed: list[tuple[PurePosixPath, ZipInfo]]) -> None:
 
 
 def _without_top_folder(files: dict[str, bytes]) -> dict[str, bytes]:
-    """Zipping a folder puts everything inside that folder."""
+    """Zipping a folder puts everything inside that folder. A Python package keeps its name."""
     while len(tops := {"".join(name.partition("/")[:2]) for name in files}) == 1:
-        if not (top := tops.pop()).endswith("/"):
+        if not (top := tops.pop()).endswith("/") or f"{top}__init__.py" in files:
             break
         files = {name.removeprefix(top): content for name, content in files.items()}
     return files

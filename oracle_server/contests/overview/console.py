@@ -37,7 +37,7 @@ async def show(request: web.Request, caller: Organiser, statuses: Statuses) -> w
         counts=Counter(team["status"] for team in teams),
         announcements=await announcements_of(database, contest.id),
         warning=RevealWarning(await teams_yet_to_play(database, contest.id)),
-        lacks_a_judge=contest.is_hosted and not (await judges_of(database, contest.id)).running,
+        judges=await judges_of(database, contest.id) if contest.is_hosted else None,
         freeze_after_thaw=contest.freeze_after_thaw(datetime.now(UTC)),
     )
 

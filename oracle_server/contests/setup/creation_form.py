@@ -39,7 +39,15 @@ _OF_A_BOARD = [prefix + name for name in NewBoard.model_fields for prefix in (""
 _ALSO_TYPED = ("join_code", "oraclefactories", "creation_token")
 _CLASSIC = {"base": 6, "length": 4, "games": 300, "preset": "classic"} | {
     name: NewContest.model_fields[name].default
-    for name in ("codes", "scoring", "ranked_entry", "play", "admission")
+    for name in (
+        "codes",
+        "scoring",
+        "ranked_entry",
+        "play",
+        "admission",
+        "guess_seconds",
+        "run_seconds",
+    )
 }
 """The form's one choice that is no preset: the protocol's default contest."""
 

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from bots.protocol.contests import Admission
+from bots.protocol.hosting import LIMITS
 from contest.competition.entry_terms import Play, RankedEntry
 from contest.competition.plan import BoardPlan, CodeSharing
 from contest.competition.results import Scoring
@@ -18,12 +19,15 @@ from oracle_server.contests.core.field_types import (
     MAX_BANDS,
     MAX_BOARDS,
     MAX_GAMES,
+    ByRejudging,
     Committed,
     Description,
     Factories,
     Games,
     GradeBand,
+    GuessSeconds,
     Interval,
+    RunSeconds,
     Secret,
     Settled,
     Title,
@@ -102,6 +106,8 @@ class ContestChange(Arrangements):
     scoring: Settled = None
     ranked_entry: Settled = None
     play: Settled = None
+    guess_seconds: ByRejudging = None
+    run_seconds: ByRejudging = None
 
 
 class NewContest(NullMeansDefault, Arrangements, NewBoard):
@@ -117,6 +123,10 @@ class NewContest(NullMeansDefault, Arrangements, NewBoard):
     """Which of a team's entries counts. `latest` needs private codes too."""
     play: Play = "remote"
     """`hosted` has teams hand in their source, for a judge to play. It needs private codes too."""
+    guess_seconds: GuessSeconds = LIMITS.guess_seconds
+    """The CPU time that a hosted bot has for one guess."""
+    run_seconds: RunSeconds = LIMITS.run_seconds
+    """And for all of its games."""
     title: Title | None = None
     organiser_token: Token | None = None
     """One is drawn if it is left out."""

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from pydantic import TypeAdapter, ValidationError
 
 from bots.protocol.contests import Admission
+from bots.protocol.hosting import LIMITS
 from contest.game.board import Board
 from oracle_server.contests.core.editing import new_join_code
 from oracle_server.web.fields import Time
@@ -30,6 +31,7 @@ class Preset(NamedTuple):
     entry_interval: timedelta
     lasts: timedelta | None = None
     frozen_for: timedelta = timedelta()
+    run_seconds: float = LIMITS.run_seconds
 
 
 _CLASSIC = Board(6, 4)
@@ -46,6 +48,7 @@ PRESETS: dict[PresetName, Preset] = {
         lasts=timedelta(hours=3),
         frozen_for=timedelta(minutes=30),
         entry_interval=timedelta(minutes=2),
+        run_seconds=180,
     ),
     "assignment": Preset(
         "Assignment",
@@ -71,6 +74,7 @@ def with_preset(given: dict[str, object]) -> dict[str, object]:
     if preset is None:
         return given
     defaults: dict[str, object] = {"codes": "private", "scoring": "skill", "ranked_entry": "latest"}
+    defaults["run_seconds"] = preset.run_seconds
     if given.get("ranked_entry") != "first":
         defaults["entry_interval_seconds"] = int(preset.entry_interval.total_seconds())
     if len(preset.games) > 1 and all(given.get(name) is None for name in _FOR_OTHER_BOARDS):

@@ -35,6 +35,9 @@ class ContestReply(ContestBasics):
     ends_at: datetime | None
     commitment: str
     """A hash of the secret that deals the codes. The audit record opens it."""
+    guess_seconds: NotRequired[float]
+    run_seconds: NotRequired[float]
+    """The CPU time of a hosted bot."""
     oraclefactories: NotRequired[list[str]]
     games_per_orclefactory: NotRequired[int]
     advice: NotRequired[str]
@@ -89,6 +92,7 @@ def contest_reply(contest: Contest, links: Links) -> ContestReply:
     )
     if contest.is_hosted:
         reply["bots"] = f"{uri}/bots"
+        reply["guess_seconds"], reply["run_seconds"] = contest.guess_seconds, contest.run_seconds
     if contest.factories:
         reply["oraclefactories"] = [plan.factory for plan in contest.factories]
         reply["games_per_orclefactory"] = first.games

@@ -25,9 +25,8 @@ CODES_PER_TURN = 2**24
 
 LONGEST_TURN_SECONDS = 0.5  # a longer one has waited for the compiler, which earns no rest
 
-_TRY_LOCK = (
-    f"SELECT pg_try_advisory_xact_lock({int.from_bytes(b'luck')}, ($1::bigint % 2147483647)::int)"
-)
+_OF_AN_ENTRY = f"{int.from_bytes(b'luck')}, ($1::bigint % 2147483647)::int"
+_TRY_LOCK = f"SELECT pg_try_advisory_xact_lock({_OF_AN_ENTRY})"
 # Removing a team locks its entries and then their games. So must we, or the two could deadlock.
 _ADD_EVIDENCE = """
     INSERT INTO scorings AS old (entry_id, games, evidence, changed_xid)
@@ -64,6 +63,10 @@ class Adjuster:
                 self._has_worked |= await _adjust_some(transaction, entry_id)
         await give_way(REST_PER_WORK * min(time.monotonic() - began, LONGEST_TURN_SECONDS))
         return True
+
+
+async def hold_off_adjusters(transaction: Connection, entry_id: int) -> None:
+    await transaction.execute(f"SELECT pg_advisory_xact_lock({_OF_AN_ENTRY})", entry_id)
 
 
 async def evidence_so_far(database: Queryable, entry_id: int) -> Luck:

@@ -107,7 +107,8 @@ class Follower:
         ]
         due = self._due[team_id]
         for entry in entries:
-            if gone.pop(entry.id, None) is None:
+            old = gone.pop(entry.id, None)
+            if old is None or old.resume_id != entry.resume_id:  # then it was dealt again
                 self._team_of[entry.id], self._tallies[entry.id] = team_id, EntryTally()
                 due.add(entry.id)
         for entry_id in gone:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from aiohttp import web
 
+from bots.protocol.languages import LANGUAGES, Language
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.model import Contest
 from oracle_server.contests.frame.paths import ContestInPath
@@ -26,25 +27,27 @@ routes = Routes()
 class Starter(NamedTuple):
     """A small bot that only reads and writes lines."""
 
-    name: str
-    language: str
+    language: Language
     function: str
     """The one to improve."""
-    run: str
+    run: str = "./bot"
     build: str | None = None
 
     @property
-    def text(self) -> str:
-        return files("bots.starters").joinpath(f"programs/{self.name}").read_text("utf-8")
+    def name(self) -> str:
+        return self.language.starter_file
 
 
 STARTERS = {
     starter.name: starter
     for starter in (
-        Starter("bot.py", "Python", "next_guess", "python3 bot.py"),
-        Starter("bot.mjs", "JavaScript", "nextGuess", "node bot.mjs"),
-        Starter("Bot.java", "Java", "nextGuess", "java Bot.java"),
-        Starter("bot.cpp", "C++", "next_guess", "./bot", "g++ -O2 -o bot bot.cpp"),
+        Starter(LANGUAGES["python"], "next_guess", "python3 bot.py"),
+        Starter(LANGUAGES["javascript"], "nextGuess", "node bot.mjs"),
+        Starter(LANGUAGES["java"], "nextGuess", "java Bot.java"),
+        Starter(LANGUAGES["cpp"], "next_guess", build="g++ -O2 -std=gnu++20 -o bot bot.cpp"),
+        Starter(LANGUAGES["c"], "next_guess", build="gcc -O2 -std=gnu17 -o bot bot.c -lm"),
+        Starter(LANGUAGES["rust"], "next_guess", build="rustc -O --edition 2021 bot.rs"),
+        Starter(LANGUAGES["go"], "nextGuess", build="go build bot.go"),
     )
 }
 
@@ -87,7 +90,7 @@ async def send_starter(request: web.Request, links: Links, contest: ContestInPat
     if name not in names:
         raise Refusal(404, "unknown_starter", f"The starters are {', '.join(names)}.")
     return web.Response(
-        text=runner_text(contest, links) if name == RUNNER else STARTERS[name].text,
+        text=runner_text(contest, links) if name == RUNNER else STARTERS[name].language.starter,
         # It is a program with the Host header in it: no cache may hand it to somebody else.
         headers={"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"},
     )

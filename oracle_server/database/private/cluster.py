@@ -23,7 +23,7 @@ from oracle_server.settings import Settings
 
 ROLE = "oracle"
 PORT = 5432  # only names the socket file
-CONNECTIONS_PER_WORKER = 13
+CONNECTIONS_PER_WORKER = 14
 SPARE_CONNECTIONS = 40
 
 

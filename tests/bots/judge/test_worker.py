@@ -2,12 +2,17 @@
 
 import asyncio
 import json
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
 import pytest
 
-from bots.protocol.languages import LANGUAGES, Main
-from tests.support.hosting import STARTER, consistent_bot, host, token_of, zipped
+from bots.judge.sandbox import Sandbox
+from bots.protocol.languages import LANGUAGES
+from tests.support.forms import Browser
+from tests.support.hosting import REMEMBERING, STARTER, consistent_bot, host, token_of
 from tests.support.organising import until
 from tests.support.processes import BOT, CHECKOUT, call, eventually, is_alive, run_command
 from tests.support.programs import program
@@ -22,46 +27,15 @@ async def oracle_bot(*arguments, **options):
     return await asyncio.to_thread(run_command, *BOT, *arguments, **options)
 
 
-async def test_each_language_is_built_and_played_from_one_file_or_several(api, sandbox):
+async def test_a_judge_offers_each_language_whose_starter_it_has_played(api, sandbox):
     for language in LANGUAGES.values():
         program(language.tool)
-    assert await asyncio.to_thread(sandbox.languages) == list(LANGUAGES)
     cup = await host(api, **SMALL)
-    java = (FOLDER / "Bot.java").read_text().replace("class Bot", "class Solver")
-    packaged = java.replace("import java.util.*;", "package lab.two;\nimport java.util.*;")
-    main = '#include "lib/table.h"\n' + (FOLDER / "bot.cpp").read_text() + "int used = table();"
-    cpp = {"bot.cpp": main, "lib/table.h": "int table();", "-t.cpp": "int table() { return 1; }"}
-    python = {
-        "bot.py": "import lib.mine",
-        "lib/mine.py": f"open('a table')\n{STARTER}",
-        "a table": "",
-    }
-    bots = [
-        await cup.hand_in("Java", "\ufeff" + packaged, "Solver.java"),
-        await cup.hand_in("JavaScript", (FOLDER / "bot.mjs").read_text(), "mine.mjs"),
-        await cup.hand_in("C++", zipped(cpp), "bot.zip"),
-        await cup.hand_in("Python", zipped(python), "bot.zip"),
-    ]
-    await cup.judge_all(sandbox, list(LANGUAGES))
-    results = [await cup.read(bot) for bot in bots]
-    assert [(each["state"], each["solved"], each["log"]) for each in results] == [
-        ("done", 3, "")
-    ] * 4
-
-
-@pytest.mark.parametrize(
-    ("text", "main"),
-    [
-        ("public final class Mine {\n  void main() {}\n}\nclass Turn {}", ("Mine.java", "Mine")),
-        (
-            "class Turn {}\nclass Mine {\n  class Inner {}\n  void main() {}\n}",
-            ("Bot.java", "Mine"),
-        ),
-        ("// public class Old\n", ("Bot.java", "Bot")),
-    ],
-)
-def test_a_java_bot_is_named_after_its_class(text, main):
-    assert LANGUAGES["java"].main_in(text) == Main(*main)
+    async with cup.judging(sandbox, ()):
+        bot = await cup.hand_in("Ants", LANGUAGES["go"].starter, "mine.go")
+        assert (await cup.outcome(bot)).items() >= {"solved": 3, "log": ""}.items()
+        assert (await cup.get("/submissions"))["languages"] == list(LANGUAGES)
+        assert re.search(r"judge has Python 3\.\S+, with(out)? NumPy", await api.page(cup.uri))
 
 
 async def test_a_source_means_what_it_does_on_the_teams_machine(api, sandbox):
@@ -100,56 +74,140 @@ async def test_a_bot_that_does_not_build_or_fails_its_rehearsal_spends_nothing(a
     cup = await host(api, **SMALL)
     await cup.hand_in()
     await cup.judge_all(sandbox)
-    limit(guess_seconds=1, start_seconds=2, long_game=0)
+    limit(guess_seconds=0.2, start_seconds=0.3, wait_seconds=0.5, long_game=0, memory_mib=100)
     causes = {
-        "def broken(:": ("does not build", "SyntaxError"),
-        "while True: pass": ("gave no answer within 3 s", "4 3 0"),
-        consistent_bot("assert turns < 1, '<b>Oops'"): ("exited with status 1", "Error: <b>Oops"),
-        "while input(): print('0 0 0')": ("in a loop", "failed its rehearsal"),
-        BLIND: ("not found a code of 4x3 in 12 guesses", "failed its rehearsal"),
-        "input(); print('1 2 4')": ("Colours count from 0", "failed its rehearsal"),
-        "import os; input(); os.abort()": ("status 134 (Aborted)", "failed its rehearsal"),
+        "def broken(:": ("build_failed", "SyntaxError"),
+        "while True: pass": ("too_slow", "used all 0.5 s of CPU time", "4 3 0"),
+        "import time; time.sleep(99)": ("too_slow", "neither computed nor answered"),
+        "import sys; sys.stdin.read(); print(0, 0, 0)": ("bad_answer", "flush"),
+        consistent_bot("assert turns < 1, '<b>Oops'"): ("crashed", "status 1", "Error: <b>Oops"),
+        "while input(): print('0 0 0')": ("bad_answer", "in a loop"),
+        BLIND: ("bad_answer", "not found a code in 12 guesses"),
+        "input(); print('1 2 4')": ("bad_answer", "Colours count from 0"),
+        "import ctypes; ctypes.string_at(0)": ("crashed", "Segmentation fault"),
+        "import contest": ("crashed", "our package"),
+        "def guess(): pass": ("crashed", "ended without answering"),
+        "held = [b'x' * 2**20 for _ in range(200)]; input(); input()": ("out_of_memory", "100 MiB"),
     }
-    bots = [await cup.hand_in(source=source) for source in causes]
+    bots = {}
+    for source, expected in causes.items():
+        bots[expected] = await cup.hand_in(f"Team {len(bots)}", source)
+    last = await cup.hand_in(source="raise SystemExit(3)")
     await cup.judge_all(sandbox)
-    for bot, expected in zip(bots, causes.values(), strict=True):
+    for (outcome, *said), bot in bots.items():
         result = await cup.read(bot)
-        assert result["state"] == "failed"
-        assert all(cause in result["log"] for cause in expected), result["log"]
-        assert "--guess-seconds" not in result["log"]
+        assert (result["state"], result["outcome"]) == ("failed", outcome), result["log"]
+        assert all(cause in result["log"] for cause in said), result["log"]
+        others = {"flush", "our package", "CPU time", "MiB", "--guess-seconds"}
+        assert {each for each in others if each in result["log"]} <= {
+            each for each in others if each in " ".join(said)
+        }
+    assert (await cup.read(last))["outcome"] == "crashed"
     assert await cup.ranked() == [("Ants", "v1", 3)]
     assert len((await cup.teams())["Ants"]["entries"]) == 1
 
 
 @pytest.mark.parametrize("fault", ["sys.exit(3)", "time.sleep(60)"])
 async def test_a_fault_loses_its_own_game_and_the_run_goes_on(api, sandbox, limit, fault):
-    limit(guess_seconds=2)
+    limit(wait_seconds=1)
     cup = await host(api, **SMALL, games=30)
-    # Its first copy goes wrong after the rehearsal. The next is done before it gets that far.
-    bot = await cup.hand_in(source=consistent_bot(f"if count == 100: {fault}"))
+    # The rehearsal does not get that far, and nor does the copy that follows the fault.
+    bot = await cup.hand_in(source=consistent_bot(f"if count == 80: {fault}"))
     await cup.judge_all(sandbox)
     result = await cup.read(bot)
     assert (result["state"], result["finished"], result["solved"]) == ("done", 30, 29)
-    assert result["log"].startswith("A game is lost: The bot")
+    assert result["log"].startswith("On 4x3 the bot")
     await cup.post("/reveal")
     await cup.verified_record()
 
 
-async def test_a_run_ends_at_its_bound_on_faults_or_on_time(api, sandbox, limit):
+async def test_a_board_ends_at_its_bound_on_faults_on_time_or_on_sleep(api, sandbox, limit):
     cup = await host(api, **SMALL, games=200)
-    limit(faults=3)
-    crashing = await cup.hand_in("Crashing", consistent_bot("assert count < 100"))
+    limit(faults=3, run_seconds=0.5, wait_seconds=1)
+    bots = {
+        "had 3 faults": "assert count < 50",
+        "0.5 s of CPU time": "sum(range(300_000))",
+        "by sleeping": "time.sleep(0.01)",
+    }
+    bots = {said: await cup.hand_in(said, consistent_bot(each)) for said, each in bots.items()}
     await cup.judge_all(sandbox)
-    limit(run_seconds=1)
-    slow = await cup.hand_in("Slow", consistent_bot("time.sleep(0.01)"))
-    await cup.judge_all(sandbox)
+    for said, bot in bots.items():
+        result = await cup.read(bot)
+        assert (result["outcome"], result["finished"], said in result["log"]) == (
+            "played",
+            200,
+            True,
+        )
+        assert 0 < result["solved"] < 150
 
-    crashing, slow = await cup.read(crashing), await cup.read(slow)
-    assert (crashing["finished"], slow["finished"]) == (200, 200)
-    assert 0 < crashing["solved"] < 150 > slow["solved"]
-    assert "instead of answering. This happened 3 times." in crashing["log"]
-    assert "ended after 3 faults" in crashing["log"]
-    assert "ended after 1 s of thinking" in slow["log"]
+
+async def test_a_bot_that_is_slow_on_one_board_loses_only_that_boards_games(api, sandbox):
+    boards = [{"base": 20, "length": 10, "games": 5}, {**SMALL, "games": 5}]
+    cup = await host(api, boards=boards, guess_seconds=0.2, run_seconds=0.6)
+    bot = await cup.hand_in(source=consistent_bot("while base > 4 and turns: pass"))
+    await cup.judge_all(sandbox)
+    result = await cup.outcome(bot)
+    small, large = result["usage"]
+    assert (small["outcome"], large["outcome"], result["solved"]) == ("played", "too_slow", 5)
+    assert 0.6 <= result["cpu_seconds"] == round(small["cpu_seconds"] + large["cpu_seconds"], 2)
+    assert result["peak_memory_mib"] > 1
+    assert "too slow in some games" in (await Browser(api).open(f"{cup.uri}/console/bots")).html
+
+
+async def test_a_bot_that_remembers_its_game_works_against_any_oracle(api, sandbox):
+    boards = [{**SMALL, "games": 10, "oracle_type": each} for each in ("fair", "evil", "nice")]
+    cup = await host(api, boards=[*boards, {"base": 3, "length": 2, "games": 10}])
+    source = REMEMBERING.replace("WHEN_LOST", "sys.exit(1)") + "\nopen('notes.txt', 'w')"
+    bot = await cup.hand_in(source=source)
+    await cup.judge_all(sandbox)
+    assert (await cup.read(bot)).items() >= {"solved": 40, "log": ""}.items()
+    await cup.post("/reveal")
+    await cup.verified_record()
+
+
+@pytest.mark.parametrize("children", ["waits", "ignores"])
+async def test_the_time_of_short_lived_children_counts(api, sandbox, children):
+    cup = await host(api, **SMALL, guess_seconds=0.2)
+    ignoring = "import signal; signal.signal(signal.SIGCHLD, signal.SIG_IGN)\n"
+    forking = """while turns:
+        if os.fork() == 0: sum(range(200_000)); os._exit(0)
+        try: os.wait()
+        except ChildProcessError: pass
+        if time.process_time() > 0.15: print(file=sys.stderr, end="Unseen"); os._exit(1)"""
+    bot = await cup.hand_in(source=ignoring * (children == "ignores") + consistent_bot(forking))
+    await cup.judge_all(sandbox)
+    result = await cup.read(bot)
+    assert (result["outcome"], "Unseen" in result["log"]) == ("too_slow", False)
+
+
+async def test_a_judge_whose_tools_break_blames_no_bot_and_says_why(api, sandbox, monkeypatch):
+    monkeypatch.setattr("bots.judge.worker.RECOVERY_SECONDS", 0)
+    cup = await host(api, **SMALL)
+
+    async def faults():
+        return (await cup.get("/submissions"))["judge_faults"]
+
+    async def is_running():
+        return (await cup.get("/submissions"))["judges"]
+
+    with TemporaryDirectory() as name:
+        (tools := Path(name)).chmod(0o755)
+        (tools / "bin").mkdir()
+        async with cup.judging(await asyncio.to_thread(Sandbox, [tools])):
+            for tool, said in [
+                ("python3", "starter in Python does not"),
+                ("tar", "does not start"),
+            ]:
+                await until(is_running)
+                (broken := tools / "bin" / tool).write_text("echo No space left >&2; exit 1")
+                broken.chmod(0o755)
+                bot = await cup.hand_in(tool)
+                [fault] = await until(faults)
+                assert (said in fault, "No space left" in fault) == (True, True)
+                assert (await cup.read(bot)).items() >= {"state": "queued", "log": ""}.items()
+                assert said in (await Browser(api).open(f"{cup.uri}/console/bots")).html
+                broken.unlink()
+                assert (await cup.outcome(bot))["solved"] == 3
 
 
 async def test_a_bot_that_will_not_play_the_final_does_not_keep_its_score(api, sandbox):
@@ -162,7 +220,7 @@ async def test_a_bot_that_will_not_play_the_final_does_not_keep_its_score(api, s
 
 
 async def test_a_judge_that_is_paused_does_not_blame_the_bot(api, sandbox, limit):
-    limit(guess_seconds=2)
+    limit(guess_seconds=1, wait_seconds=2)
     cup = await host(api, **SMALL, games=20)
     bot = await cup.hand_in(source=consistent_bot("time.sleep(0.02)"))
     command = (*BOT, "judge", cup.uri, "--once", "--language", "python", "--token", ORGANISER_TOKEN)
@@ -188,7 +246,7 @@ async def test_a_bot_is_told_nothing_but_the_games_so_far(api, sandbox):
     result = await cup.read(bot)
     lines = result["log"].splitlines()[1:]
     assert len(lines) > 8
-    assert {line.strip("'0123456789 \\n") for line in lines} == {"['bot.py']"}
+    assert {line.strip("'0123456789 \\n") for line in lines} == {"['./bot.py']"}
     shown = (
         json.dumps(result) + await api.page(bot["self"]) + await api.page(bot["self"] + "/games")
     )
@@ -237,7 +295,7 @@ async def test_the_two_commands_hand_in_a_folder_and_judge_it(api, sandbox, tmp_
 
     submitted, judging = await asyncio.gather(oracle_bot(*submit), judged())
     assert (submitted.returncode, judging.returncode) == (0, 0), submitted.stderr + judging.stderr
-    assert "Ants, v1: done" in judging.stderr
+    assert "Ants, v1: played" in judging.stderr
     assert all(said in submitted.stderr for said in ("No judge", "--team-token", "thinking"))
     assert all(said in submitted.stdout for said in ("solved 3 of 3", "score is", "has rank 1"))
     again = await oracle_bot(*submit, "--json")

@@ -79,7 +79,8 @@ async def test_every_starter_is_benched_compared_and_entered(api, tmp_path, name
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
-        ("time.sleep(600)", "gave no answer within 1 s. It may hang"),
+        ("time.sleep(600)", "gave no answer within 1 s. To allow more, raise"),
+        ("while time.process_time() < 1.5: pass\n        print(2, 2, flush=True)", "To allow more"),
         ("print(2, 2)", "answered only once its input was closed. End each answer"),
         ("print(2, 2, end='', flush=True)", "End each answer with a newline"),
         ("sys.exit(3)", "exited with status 3 instead of answering"),

@@ -49,3 +49,14 @@ if (document.querySelector("#bot")) {
 form?.addEventListener("submit", ({ submitter }) => {
   if (submitter?.name === "forget") editors.forEach((editor) => localStorage.removeItem(keyOf(editor)));
 });
+
+// Said before the upload, which could take long and would then be refused.
+form?.querySelector("[type=file]").addEventListener("change", ({ target }) => {
+  const most = target.dataset.mostKib;
+  const isTooLarge = target.files[0]?.size > most * 1024;
+  if (isTooLarge) target.value = "";
+  const hint = target.parentElement.querySelector(".hint");
+  hint.classList.toggle("error", isTooLarge);
+  hint.role = "alert";
+  hint.textContent = isTooLarge ? `That file is too large: a source may have at most ${most} KiB. In a zip, leave out .git and whatever was built.` : "";
+});

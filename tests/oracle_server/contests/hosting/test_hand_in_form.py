@@ -14,6 +14,8 @@ from tests.support.processes import BOT, CHECKOUT, environment, eventually, is_a
 from tests.support.programs import program
 from tests.support.starter_programs import FOLDER
 
+LANGUAGES = [f"--language={name}" for name in ("python", "java", "cpp")]
+
 
 @pytest.fixture
 def start_judge(sandbox, tmp_path):
@@ -21,7 +23,9 @@ def start_judge(sandbox, tmp_path):
 
     def start(uri, token):
         variables = environment(ORACLE_BOT_JUDGE_TOKEN=token)
-        judges.append(subprocess.Popen([*BOT, "judge", uri], cwd=CHECKOUT, env=variables))
+        judges.append(
+            subprocess.Popen([*BOT, "judge", uri, *LANGUAGES], cwd=CHECKOUT, env=variables)
+        )
         return judges[-1]
 
     yield start
@@ -41,7 +45,7 @@ async def test_a_pasted_bot_is_ranked_and_rises_while_others_are_judged_and_a_ju
 ):
     for tool in ("javac", "g++"):
         program(tool)
-    limit(guess_seconds=2, start_seconds=3)
+    limit(guess_seconds=0.5, start_seconds=1)
     api = await serve(lease_seconds=4)
     console = Console(await open_window())
     await console.page.goto(f"{api.url}/newcontest?preset=classic")
@@ -87,7 +91,8 @@ async def test_a_pasted_bot_is_ranked_and_rises_while_others_are_judged_and_a_ju
         *[("done", 60)] * 2,
         *[("failed", 0)] * 2,
     ]
-    assert ("no answer" in results[2]["log"], "oops" in results[3]["log"]) == (True, True)
+    assert [each["outcome"] for each in results[2:]] == ["too_slow", "build_failed"]
+    assert "oops" in results[3]["log"]
     await expect(page.locator("#state")).to_have_text("done")
     await expect(page.locator("#result")).to_contain_text("60 of 60")
     await expect(page.locator("#result .peg")).to_have_text("3")
@@ -145,7 +150,7 @@ async def test_a_careless_team_loses_no_text_and_hands_nothing_in_twice(api, ope
     await page.locator("[name=source]").set_input_files(FOLDER / "Bot.java")
     await page.get_by_role("button", name="Hand in the file").click()
     await page.get_by_role("button", name="Withdraw it").click()
-    await expect(page.locator("#log")).to_have_text("The team withdrew it.")
+    await expect(page.locator("#state")).to_have_text("withdrawn")
     await page.goto(f"{cup.uri}/bots")
     await page.locator("#editor-python summary").click()
     for _ in range(2):  # the second time, it is meant
@@ -167,3 +172,17 @@ async def test_a_student_hands_in_with_a_token_alone_and_without_scripts(api, op
     await expect(page.get_by_role("heading", level=1)).to_have_text(ticket["team_name"])
     await hand_in(page, STARTER)
     await expect(page.get_by_text("nothing new was queued")).to_be_visible()
+
+
+@pytest.mark.parametrize("has_scripts", [True, False])
+async def test_an_upload_of_any_size_is_told_the_real_limit(api, open_window, has_scripts):
+    cup, page = await host(api), await open_window(java_script_enabled=has_scripts)
+    for size in (300_000, 5_000_000):
+        await page.goto(cup.uri)
+        await page.get_by_label("Team name").fill("Ants")
+        await page.get_by_text("A file or a zip").click()
+        file = {"name": "bot.zip", "mimeType": "application/zip", "buffer": bytes(size)}
+        await page.locator("[name=source]").set_input_files(file)
+        if not has_scripts:
+            await page.get_by_role("button", name="Hand in the file").click()
+        await expect(page.locator("#editor-file .error")).to_contain_text("256 KiB")

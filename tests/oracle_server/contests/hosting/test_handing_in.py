@@ -33,15 +33,15 @@ def understating_its_size(packed):
 
 MAIN = {"bot.py": STARTER}
 REFUSED = [
-    ("bot.rs", "fn main() {}", "should end in .py, .mjs, .java, .cpp or .zip"),
+    ("bot.hs", "main = pure ()", "should end in .py, .mjs, .js,"),
     ("bot", STARTER, "should end in"),
     ("bot.py", " \n", "is empty"),
     ("bot.zip", STARTER, "zip is broken"),
     ("bot.zip", zipped(MAIN)[:-30], "zip is broken"),
     ("bot.zip", understating_its_size(zipped({"bot.py": " " * 2**26})), "zip is broken"),
-    ("bot.zip", zipped({}), "no main file"),
-    ("bot.zip", zipped({"main.py": STARTER, "src/bot.py": STARTER}), "Move src/bot.py there"),
-    ("bot.zip", zipped(MAIN | {"Bot.java": "class Bot {}"}), "bot.py and Bot.java"),
+    ("bot.zip", zipped({}), "no file whose name ends in .py"),
+    ("bot.zip", zipped({"a.py": STARTER, "src/b.py": STARTER}), "give one of a.py, src/b.py"),
+    ("bot.zip", zipped(MAIN | {"Bot.java": "void main() {}"}), "one of Bot.java, bot.py"),
     ("bot.zip", zipped(MAIN | {"../up.py": ""}), "leads out of it"),
     ("bot.zip", zipped(MAIN | {"a\\..\\..\\up.py": ""}), "leads out of it"),
     ("bot.zip", zipped(MAIN | {"/top.py": ""}), "leads out of it"),
@@ -68,7 +68,7 @@ async def test_a_bad_source_is_refused_with_its_cause_and_changes_nothing(api):
         refusal = await cup.hand_in("Ants", source, name, expect=400)
         assert (refusal["error"], cause in refusal["message"]) == ("invalid_source", True), cause
     for size in (MAX_SOURCE_BYTES + 1, 2**22):
-        assert "at most" in (await cup.hand_in("Ants", "#" * size, expect=413))["message"]
+        assert "256 KiB" in (await cup.hand_in("Ants", "#" * size, expect=413))["message"]
     assert "multipart" in (await api.post(f"{cup.uri}/bots", {}, expect=400))["message"]
     assert await stored(api) == (0, 0)
     assert [each["team_name"] for each in (await cup.get("/teams"))["turned_away"]] == ["Ants"]
@@ -83,7 +83,43 @@ async def test_a_bad_source_is_refused_with_its_cause_and_changes_nothing(api):
     ],
 )
 def test_a_source_as_people_save_it_is_the_clean_one(name, saved):
-    assert unpack(name, saved) == ("python", {"bot.py": "# Zoë\npass".encode()})
+    assert unpack(name, saved) == ({"bot.py": "# Zoë\npass".encode()}, "bot.py")
+
+
+@pytest.mark.parametrize(
+    ("names", "wanted", "main"),
+    [
+        (
+            "repo/README.md repo/src/bot.py repo/.git/hooks/x.py repo/src/._bot.py",
+            None,
+            "src/bot.py",
+        ),
+        ("bot.py main.py old/bot.py test_bot.py", None, "bot.py"),
+        ("main.py solver.py old/bot.py", None, "main.py"),
+        ("Main.java Bot.java", None, "Main.java"),
+        ("Solver.java! SolverTest.java", None, "Solver.java"),
+        ("play.cc! table.cc cmake-build-debug/id.cpp!", None, "play.cc"),
+        ("index.js node_modules/x/main.js", None, "index.js"),
+        ("lab/a.py lab/src/b.py", "lab\\src\\b.py", "src/b.py"),
+        ("bot.py src/b.py", "b.py", "src/b.py"),
+    ],
+)
+def test_the_main_file_is_found_by_one_rule(names, wanted, main):
+    files = {
+        name.rstrip("!"): "main() {}" if name.endswith(("!", "Main.java")) else "# none"
+        for name in names.split()
+    }
+    assert unpack("a.zip", zipped(files), wanted).main == main
+
+
+async def test_the_same_zip_with_another_main_file_is_another_bot(api):
+    cup, packed = await host(api), zipped({"a.py": STARTER, "b.py": STARTER})
+    bots = [await cup.hand_in("Ants", packed, "x.zip", main=f"{name}.py") for name in "abb"]
+    assert [(each["main"], each["software_version"]) for each in bots] == [
+        *[("a.py", "v1"), ("b.py", "v2"), ("b.py", "v2")]
+    ]
+    refusal = await cup.hand_in("x" * 21, packed, "x.zip", main="c.py", expect=400)
+    assert [fault["field"] for fault in refusal["faults"]] == ["team_name", "main"]
 
 
 async def test_the_reply_leads_to_a_private_uri_and_a_repeat_is_the_same_submission(api):
@@ -125,6 +161,8 @@ async def test_every_preset_can_be_hosted_on_private_codes(api, preset):
     contest = await api.post("/newcontest", {"preset": preset, "play": "hosted"}, expect=303)
     assert (contest["play"], contest["codes"]) == ("hosted", "private")
     assert contest["bots"] == contest["self"] + "/bots"
+    limits = contest["guess_seconds"], contest["run_seconds"]
+    assert limits == (5, 180 if preset == "jam" else 600)
     await api.post(
         "/newcontest", {"preset": preset, "play": "hosted", "codes": "shared"}, expect=400
     )
@@ -150,7 +188,7 @@ async def test_the_interval_runs_from_the_last_bot_that_has_not_failed(api):
     assert 590 < (await cup.hand_in(source="2", expect=429))["retry_after"] <= 600
     await api.call("DELETE", first["self"], expect=204)
     await cup.hand_in(source="2")
-    await cup.report(await cup.claim(), "failed")
+    await cup.report(await cup.claim(), "crashed")
     third = await cup.hand_in(source="3")
     await cup.judge_next()
     await cup.hand_in(source="4", expect=429)
@@ -177,6 +215,12 @@ async def test_one_address_can_store_only_so_much_source(serve):
     assert "KiB of source" in (await cup.hand_in("Bees", "#" * 200_000, expect=429))["message"]
 
 
+async def test_a_room_behind_one_address_is_not_charged_for_games_that_a_judge_will_deal(serve):
+    cup = await host(await serve(entry_games_per_minute=1), games=6)
+    bots = [await cup.hand_in(team) for team in ("Ants", "Bees", "Moths")]
+    assert [bot["state"] for bot in bots] == ["queued"] * 3
+
+
 async def test_a_language_is_taken_if_a_judge_has_it_or_lately_had(api):
     cup = await host(api)
     await cup.claim(["python", "cpp"])
@@ -188,3 +232,4 @@ async def test_a_language_is_taken_if_a_judge_has_it_or_lately_had(api):
     assert (await cup.hand_in("Bees"))["judge_running"]
     page = await api.page(cup.uri)
     assert [name for name in ("python", "java", "cpp") if f"code_{name}" in page] == ["python"]
+    assert "The judge has python 1.0" in page

@@ -11,7 +11,10 @@ import pytest
 
 from contest.competition.audit.record import Fault
 from oracle_server.base.tokens import new_id
-from oracle_server.contests.hosting.queue import MAX_CLAIMS
+from oracle_server.contests.hosting import status
+from oracle_server.contests.hosting.order import line_of
+from oracle_server.contests.hosting.status import SHORT_QUEUE
+from oracle_server.contests.hosting.submissions import MAX_CLAIMS
 from tests.support.forms import Browser
 from tests.support.hosting import STARTER, consistent_bot, host, zipped
 from tests.support.organising import rows_of, verify
@@ -47,7 +50,7 @@ async def test_judges_never_share_a_bot_and_a_team_has_one_played_at_a_time(api)
 async def test_the_operators_judge_serves_every_contest_and_an_organisers_only_its_own(api):
     cup, other = await host(api), await host(api)
     await cup.hand_in()
-    claim = {"judge": new_id(), "languages": ["python"]}
+    claim = {"judge": new_id(), "languages": {"python": "3"}}
     assert await other.claim() is None
     await api.post("/judging", claim, headers=AS_ORGANISER, expect=403)
     assert (await api.post("/judging", claim, headers=AS_OPERATOR))["lease"]["team_name"] == "Ants"
@@ -57,39 +60,63 @@ async def test_the_operators_judge_serves_every_contest_and_an_organisers_only_i
     assert "No judge is running" in (await Browser(api).open(f"{cup.uri}/console")).html
 
 
-async def test_the_next_judge_goes_on_with_the_games_of_one_that_died(api):
-    cup = await host(api, ranked_entry="first")
+async def test_the_next_judge_plays_the_same_codes_from_the_start(api):
+    cup = await host(api, ranked_entry="first", scoring="skill")
     bot = await cup.hand_in()
     first = await cup.claim()
     games = await cup.begin(first)
-    await api.solve(games[0], 2)
-    assert await cup.claim() is None
+    codes = [await api.peek(uri) for uri in games]
+    await api.solve(games[0], 9)
+    assert (await cup.claim(), await cup.ranked()) == (None, [("Ants", "v1", 1)])
     await cup.let_leases_lapse()
     assert (await cup.read(bot))["state"] == "queued"
     await api.call("DELETE", bot["self"], expect=409)
 
     second = await cup.claim()
-    assert (second["is_rehearsed"], await cup.begin(second)) == (True, games)
-    await cup.report(first, "failed", expect=404)
-    for uri in games[1:]:
+    anew = await cup.begin(second)
+    assert (second["is_rehearsed"], await cup.begin(second)) == (True, anew)
+    assert [await api.peek(uri) for uri in anew] == codes
+    await cup.report(first, "crashed", expect=404)
+    await api.guess(games[1], codes[1], expect=404)
+    for uri in anew:
         await api.solve(uri, 2)
-    for outcome in ("done", "done", "failed"):  # what comes after the end changes nothing
+    for outcome in ("played", "played", "crashed"):  # what comes after the end changes nothing
         assert (await cup.report(second, outcome))["state"] == "done"
-    assert await cup.ranked() == [("Ants", "v1", 3)]
+    await cup.post("/reveal")
+    [row] = (await cup.verified_record())["standings"]
+    assert (row["solved"], row["guesses"]) == (3, 6)
 
 
-async def test_a_bot_that_kills_every_judge_is_given_up_and_spends_nothing(api):
+async def test_a_bot_with_which_every_judge_fails_waits_for_the_organiser(api):
     cup = await host(api, ranked_entry="first")
     bot = await cup.hand_in()
     await cup.report(await cup.claim(), "released")
-    for _ in range(MAX_CLAIMS):
+    await cup.report(await cup.claim(), "judge_failed")
+    for _ in range(MAX_CLAIMS - 1):
         await cup.begin(await cup.claim())
         await cup.let_leases_lapse()
     assert await cup.claim() is None
-    assert "judges died" in (await cup.outcome(bot))["log"]
-    await cup.hand_in()
+    assert "waits for the organiser" in await api.page(bot["self"])
+    assert "until you rejudge it" in (await Browser(api).open(f"{cup.uri}/console/bots")).html
+    assert (await cup.post("/close"))["state"] == "ended"
+    await cup.post("/rejudge")
     await cup.judge_next()
-    assert await cup.ranked() == [("Ants", "v2", 3)]
+    assert (await cup.state(), await cup.ranked()) == ("revealed", [("Ants", "v1", 3)])
+
+
+async def test_a_long_queue_is_read_once_for_all_who_look(api, monkeypatch):
+    cup, readings = await host(api), []
+    bots = [await cup.hand_in(f"Team {n}") for n in range(SHORT_QUEUE + 5)]
+    await cup.judge_next()
+    await api.database.execute("UPDATE submissions SET judged_at = claimed_at + '30 s'")
+    await asyncio.sleep(1)
+    monkeypatch.setattr(status, "line_of", lambda *of: readings.append(of) or line_of(*of))
+    looks = await asyncio.gather(*map(cup.read, bots[1:]))
+    assert [(each["place"], each["wait_seconds"]) for each in looks] == [
+        (place, 30 * place) for place in range(1, len(bots))
+    ]
+    assert len(readings) < len(looks) / 4
+    assert "about 12 minutes" in (await Browser(api).open(f"{cup.uri}/console/bots")).html
 
 
 async def test_games_left_open_are_lost_for_good_and_the_record_says_so(api):
@@ -98,12 +125,12 @@ async def test_games_left_open_are_lost_for_good_and_the_record_says_so(api):
     await cup.judge_next()
     bot = await cup.hand_in(source="#2")
     lease = await cup.claim()
-    await cup.report(lease, "done", expect=409)
+    await cup.report(lease, "played", expect=409)
     games = await cup.begin(lease)
     await api.solve(games[0], 2)
     await api.guess(games[1], await api.miss(games[1]))
     assert await cup.ranked() == [("Ants", "v1", 3)]
-    await cup.report(lease, "done")
+    await cup.report(lease, "played")
 
     await api.guess(games[1], await api.peek(games[1]), expect=409)
     assert (await cup.outcome(bot)).items() >= {"finished": 3, "solved": 1, "rank": 1}.items()
@@ -128,7 +155,7 @@ async def test_games_left_open_are_lost_for_good_and_the_record_says_so(api):
 async def test_under_first_a_failure_spends_nothing_and_later_bots_train(api):
     cup = await host(api, ranked_entry="first")
     await cup.hand_in(software_version="1")
-    await cup.report(await cup.claim(), "failed")
+    await cup.report(await cup.claim(), "crashed")
     await cup.hand_in(software_version="1")
     await cup.hand_in(source="#other", software_version="1", expect=409)
     later = await cup.hand_in(source="#other")
@@ -175,7 +202,7 @@ async def test_dropping_the_queue_leaves_each_team_where_it_stood_and_warns_of_t
 
     assert (await cup.state(), await cup.ranked()) == ("revealed", [("Ants", "v1", 3)])
     assert all(["dropped it" in (await cup.read(bot))["log"] for bot in bots])
-    await cup.report(lease, "done", expect=404)
+    await cup.report(lease, "played", expect=404)
     await api.guess(games[1], [0, 0, 0, 0], expect=404)
     assert len((await cup.verified_record())["entries"]) == 1
 
@@ -222,7 +249,7 @@ async def test_a_final_plays_each_teams_last_working_bot_on_fresh_codes(api, rul
         assert sum(each["final"] for each in (await cup.post("/final"))["submissions"]) == 2
     await cup.hand_in("Late", expect=409)
     await cup.judge_next()
-    await cup.report(await cup.claim(), "failed")
+    await cup.report(await cup.claim(), "crashed")
     await cup.judge_next([5, 5, 5])
     assert await cup.state() == "ended"
     await cup.judge_next([4, 4, 4])

@@ -76,7 +76,7 @@ async def test_a_ranked_run_that_broke_off_is_resumed(api, terminal):
     await terminal.run(command)
     sound = terminal.bot.read_text()
     line, fault = "    guess = [0] * length\n", "    assert len(history) < 3\n"
-    unrehearsed = sound.replace("rehearse(bot, base, length)\n", "pass\n")
+    unrehearsed = sound.replace("side_by_side = rehearse(", "side_by_side = (")
     terminal.bot.write_text(unrehearsed.replace(line, line + fault))
     assert (await terminal.run(f"{command} --ranked"))[0] != 0
     assert await api.database.fetchval("SELECT sum(attempts) FROM games WHERE NOT solved") == 6

@@ -51,6 +51,8 @@ def _schema(world, phases, examples, seconds):
             body["example"] = calls[route].fields  # with passwords that no fuzzer would hit upon
         if operation["operationId"] in MAY_END_THE_CONTEST:
             calls[route].parts["contest"] = world.names["rival"]
+    # It takes every lease away, and other operations need theirs.
+    calls["POST /contest/{contest}/rejudge"].parts["contest"] = world.names["spare_hosted"]
 
     config = _config(phases, examples) | ({"max-time": seconds} if seconds else {})
     if "stateful" not in phases:  # there, the ids come from the links

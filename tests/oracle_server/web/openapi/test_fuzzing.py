@@ -6,6 +6,7 @@ import pytest
 
 from tests.oracle_server.web.openapi.fuzzer import fuzz
 from tests.support.description import operations_in, strict_description
+from tests.support.hosting import host
 from tests.support.organising import Organised
 from tests.support.world import JOIN_CODE, populate
 
@@ -23,6 +24,7 @@ async def world(serve, monkeypatch, tmp_path, mail):
     await cup.enter("Spare", join_code=JOIN_CODE)
     world.names["spare_team"] = (await cup.teams())["Spare"]["id"]
     world.names["spare_token"] = await world.token_of("Ants")
+    world.names["spare_hosted"] = (await host(api)).id
 
     async def find_nothing(host, port):
         return []

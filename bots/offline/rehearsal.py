@@ -1,0 +1,84 @@
+"""Tries a bot offline in the way in which an entry will play it, before anything is at stake."""
+
+from collections import deque
+from collections.abc import Sequence
+from itertools import chain
+from time import perf_counter
+from typing import NamedTuple
+
+from bots.offline.bench import play_out
+from bots.strategies.interface import Player, Strategy, StrategyError
+from contest import Board, Code, Game, Turn, new_game
+from contest.game.board import MAX_GUESSES
+
+_FIRST_GUESSES = 3
+_DRAWN_GAMES = 20
+_SECONDS = 2
+_LONGEST_SECONDS = 10  # for a slow bot, to get two games that can be played side by side
+
+
+class Rehearsed(NamedTuple):
+    strategy: Strategy
+    game: Game
+
+
+def begin_a_game(strategy: Strategy, board: Board) -> None:
+    """So that a slow start, or a `StrategyError`, comes now."""
+    play_out(new_game(board, seed=0), strategy.new_player(), _FIRST_GUESSES)
+
+
+def rehearse(strategy: Strategy, board: Board) -> list[Rehearsed]:
+    """Whole games, one after another, and as many as are quick. The last may be cut short."""
+    begin_a_game(strategy, board)
+    began, played = perf_counter(), list[Rehearsed]()
+    extremes = (new_game(board, code=[colour] * board.length) for colour in (board.base - 1, 0))
+    for game in chain(extremes, (new_game(board, seed=seed) for seed in range(_DRAWN_GAMES))):
+        player = strategy.new_player()
+        give_up_at = began + (_SECONDS if played[1:] else _LONGEST_SECONDS)
+        while not game.solved and len(game.history) < MAX_GUESSES and perf_counter() < give_up_at:
+            game.guess(player(game.history))
+        played.append(Rehearsed(strategy, game))
+        if not game.solved:
+            break
+    return played
+
+
+def copes_side_by_side(rehearsed: Sequence[Rehearsed]) -> bool:
+    """Whether the same games go as well when they take turns, one guess each.
+
+    A bot that remembers its game between guesses fails here, or needs more guesses.
+    """
+    waiting = deque(
+        (each.strategy.new_player(), Game(each.game.board, each.game.oracle), each.game)
+        for each in rehearsed
+    )
+    before = sum(len(each.game.history) for each in rehearsed)
+    spare = before * 1.2 + 2 * before**0.5  # a bot may guess at random
+    try:
+        while waiting and spare > 0:
+            player, game, earlier = waiting.popleft()
+            if not game.solved and (earlier.solved or len(game.history) < len(earlier.history)):
+                game.guess(player(game.history))
+                waiting.append((player, game, earlier))
+                spare -= 1
+    except StrategyError:
+        return False
+    return not waiting
+
+
+class FromTheStart(NamedTuple):
+    """For a bot that remembers its game: one that is resumed is first told to it turn by turn."""
+
+    strategy: Strategy
+
+    def new_player(self) -> Player:
+        player, told = self.strategy.new_player(), 0
+
+        def next_guess(history: Sequence[Turn]) -> Code:
+            nonlocal told
+            for turns in range(told, len(history)):
+                player(history[:turns])
+            told = len(history) + 1
+            return player(history)
+
+        return next_guess
