@@ -16,10 +16,10 @@ from yarl import URL
 from benchmarks.harness.network import delayed
 from benchmarks.harness.servers import Server, oracle_server, postgres, sql
 from bots.client.errors import ContestError
-from bots.judge import building
 from bots.judge.contestant import Contestant, play_out
 from bots.judge.log import Log
 from bots.judge.sandbox import Sandbox
+from bots.protocol import languages
 from bots.protocol.hosting import LIMITS, SubmissionReply
 from bots.submitting import Source, submit_source
 from contest import new_game
@@ -174,7 +174,7 @@ def neighbours() -> None:
     steps = round(0.7 / float(sandbox.ask(f"python3 -c '{timing}'") or 0) * 10**7)
     thinking = f"    sum(range({steps} if len(history) == 1 else 0))\n    guess, position,"
     text = STARTER.replace("    guess, position,", thinking)
-    source = building.Source("python", {"bot.py": text.encode()}, "bot.py")
+    source = languages.Source({"bot.py": text.encode()}, "bot.py")
 
     def measured(busy: int) -> tuple[float, float, str]:
         with ExitStack() as stack:

@@ -9,22 +9,14 @@ from functools import partial
 from importlib import resources
 from pathlib import PurePosixPath
 from types import MappingProxyType
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from bots.judge.sandbox import HOME
 from bots.protocol.hosting import Limits
-from bots.protocol.languages import LANGUAGES, Language, has_main_function
-
-Files: TypeAlias = Mapping[str, bytes]
+from bots.protocol.languages import LANGUAGES, Language, Source, has_main_function
 
 _INCLUDE = re.compile(rb'#\s*include\s*["<]([^">\n]+)')
 _HEADERS = (".h", ".hh", ".hpp", ".hxx")
-
-
-class Source(NamedTuple):
-    language: str
-    files: Files
-    main: str
 
 
 class Recipe(NamedTuple):
@@ -32,7 +24,7 @@ class Recipe(NamedTuple):
 
     build: str
     run: str = "./.bot"
-    files: Files = MappingProxyType({})
+    files: Mapping[str, bytes] = MappingProxyType({})
     """Added to the source's, or instead of them."""
 
 
@@ -155,12 +147,13 @@ _RECIPES: dict[str, Callable[[Language, Source, Limits], Recipe]] = {
 
 def _included_by(source: Source) -> list[str]:
     """By the main file, directly or not."""
-    paths, reached = _others(source.files, source), [source.main]
+    nearest = {PurePosixPath(path).name: path for path in reversed(_others(source.files, source))}
+    reached = [source.main]
     for each in reached:
         for name in _INCLUDE.findall(source.files[each]):
-            wanted = PurePosixPath(name.decode(errors="replace")).name
-            found = next((path for path in paths if PurePosixPath(path).name == wanted), None)
-            reached += [found] if found and found not in reached else []
+            found = nearest.get(PurePosixPath(name.decode(errors="replace")).name)
+            if found and found not in reached:
+                reached.append(found)
     return reached[1:]
 
 

@@ -5,11 +5,13 @@ from contextlib import closing, suppress
 from math import inf
 
 from bots.judge.board_run import BoardRun
-from bots.judge.building import Source, recipe_for
+from bots.judge.building import recipe_for
 from bots.judge.log import Log
 from bots.judge.metered import Metered
 from bots.judge.sandbox import Sandbox, packed
+from bots.offline.rehearsal import play_until
 from bots.protocol.hosting import BoardUse, Finding, Limits
+from bots.protocol.languages import Source
 from bots.strategies.interface import Resignation
 from contest import Board, Game, new_game
 from contest.competition.plan import BoardPlan
@@ -95,10 +97,8 @@ class Contestant:
 
 
 def play_out(run: BoardRun, game: Game, max_guesses: int, seconds: float = inf) -> None:
-    player, give_up_at = run.new_player(), run.seconds() + seconds
     with suppress(Resignation):
-        while not game.solved and len(game.history) < max_guesses and run.seconds() < give_up_at:
-            game.guess(player(game.history))
+        play_until(run.seconds() + seconds, run.seconds, game, run.new_player(), max_guesses)
 
 
 def _is_fit(run: BoardRun, max_guesses: int) -> bool:

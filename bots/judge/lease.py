@@ -12,13 +12,13 @@ from yarl import URL
 from bots.client.connection import Connection, http_url
 from bots.client.errors import Refused
 from bots.client.oracles import Oracles
-from bots.judge.building import Source
 from bots.judge.contestant import Contestant, Failed, play_out
 from bots.judge.log import Log
 from bots.judge.proving import prove
 from bots.judge.sandbox import Sandbox
 from bots.judge.sending import sending_games
 from bots.protocol.hosting import Finding, LeaseReply, Limits, RunReply
+from bots.protocol.languages import Source
 from bots.protocol.reading import Located
 from bots.rounds import play_rounds
 from bots.threads import in_thread
@@ -36,7 +36,7 @@ class Lease:
         limits = TypeAdapter(Limits).validate_python(lease["limits"])
         self._log = Log(limits.output_bytes)
         files = {name: b64decode(text) for name, text in lease["files"].items()}
-        source = Source(lease["language"], files, lease["main"])
+        source = Source(files, lease["main"])
         self._bot = Contestant(source, sandbox, limits, self._log)
 
     async def carry_out(self) -> Finding:

@@ -4,13 +4,12 @@ from collections.abc import Iterable
 from contextlib import closing
 from typing import NamedTuple
 
-from bots.judge.building import Source
 from bots.judge.contestant import Contestant, Failed
 from bots.judge.log import Log
 from bots.judge.machine import SandboxError
 from bots.judge.sandbox import Sandbox
 from bots.protocol.hosting import LIMITS
-from bots.protocol.languages import LANGUAGES
+from bots.protocol.languages import LANGUAGES, Source
 from contest.competition.plan import BoardPlan
 
 _BOARD = BoardPlan(4, 3, "fair", games=1, max_guesses=100)
@@ -53,7 +52,7 @@ def offer_of(sandbox: Sandbox, names: Iterable[str]) -> Offer:
 def prove(sandbox: Sandbox, name: str) -> None:
     """Raises `SandboxError` or `OSError` unless the language works."""
     language, log = LANGUAGES[name], Log(_SHOWN)
-    source = Source(name, {language.starter_file: language.starter.encode()}, language.starter_file)
+    source = Source({language.starter_file: language.starter.encode()}, language.starter_file)
     try:
         with closing(Contestant(source, sandbox, LIMITS, log)) as starter:
             starter.build()

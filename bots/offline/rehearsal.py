@@ -1,7 +1,7 @@
 """Tries a bot offline in the way in which an entry will play it, before anything is at stake."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from time import perf_counter
 from typing import NamedTuple
@@ -27,16 +27,21 @@ def begin_a_game(strategy: Strategy, board: Board) -> None:
     play_out(new_game(board, seed=0), strategy.new_player(), _FIRST_GUESSES)
 
 
+def play_until(
+    moment: float, clock: Callable[[], float], game: Game, player: Player, max_guesses: int
+) -> None:
+    while not game.solved and len(game.history) < max_guesses and clock() < moment:
+        game.guess(player(game.history))
+
+
 def rehearse(strategy: Strategy, board: Board) -> list[Rehearsed]:
     """Whole games, one after another, and as many as are quick. The last may be cut short."""
     begin_a_game(strategy, board)
     began, played = perf_counter(), list[Rehearsed]()
     extremes = (new_game(board, code=[colour] * board.length) for colour in (board.base - 1, 0))
     for game in chain(extremes, (new_game(board, seed=seed) for seed in range(_DRAWN_GAMES))):
-        player = strategy.new_player()
         give_up_at = began + (_SECONDS if played[1:] else _LONGEST_SECONDS)
-        while not game.solved and len(game.history) < MAX_GUESSES and perf_counter() < give_up_at:
-            game.guess(player(game.history))
+        play_until(give_up_at, perf_counter, game, strategy.new_player(), MAX_GUESSES)
         played.append(Rehearsed(strategy, game))
         if not game.solved:
             break

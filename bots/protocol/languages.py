@@ -3,9 +3,11 @@
 To add one, add it here and to judge/building.py, and give it a starter program.
 """
 
+import hashlib
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from importlib.resources import files
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 _MAIN_FUNCTION = re.compile(rb"\bmain\s*\(")
@@ -66,3 +68,20 @@ LANGUAGES = {
     "rust": Language("Rust", (".rs",), "rustc -O --edition 2021", "rustc --version", "bot.rs"),
     "go": Language("Go", (".go",), "go build", "go env GOVERSION", "bot.go"),
 }
+ENDINGS = {ending: name for name, language in LANGUAGES.items() for ending in language.endings}
+
+
+class Source(NamedTuple):
+    files: Mapping[str, bytes]
+    """By their paths, and as they were saved: a compiler reads them as on the team's machine."""
+    main: str
+
+    @property
+    def language(self) -> str:
+        return ENDINGS[PurePosixPath(self.main).suffix]
+
+    @property
+    def likeness(self) -> str:
+        """The same for sources that differ only in packing, file names or white space."""
+        squeezed = sorted(b"".join(content.split()) for content in self.files.values())
+        return hashlib.sha256(b"\0".join(squeezed)).hexdigest()

@@ -1,6 +1,7 @@
 """The two errors that are told to people: a refused request, and a mistake of the operator."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from string import Formatter
 from typing import NamedTuple, TypeAlias
@@ -85,6 +86,14 @@ class Refusal(Exception):
     def message(self) -> str:
         """For programs, which are told the first few faults."""
         return " ".join(map(str, self.faults[:FAULTS_TOLD]))
+
+    @contextmanager
+    def adding_faults(self) -> Iterator[None]:
+        """Takes on those of any refusal in the block, so that a form can tell all at once."""
+        try:
+            yield
+        except Refusal as other:
+            self.faults += other.faults
 
 
 def as_fault(fault: Fault | str) -> Fault:

@@ -133,9 +133,9 @@ async def lock_contest(transaction: Connection, contest_id: str) -> datetime:
     return await _lock(transaction, "pg_advisory_xact_lock", contest_id)
 
 
-async def hold_off_acts(transaction: Connection, contest_id: str) -> datetime:
+async def hold_off_acts(transaction: Connection, contest_id: str) -> None:
     """Wait for the acts under way, and keep new ones out until the commit."""
-    return await _lock(transaction, "pg_advisory_xact_lock_shared", contest_id)
+    await _lock(transaction, "pg_advisory_xact_lock_shared", contest_id)
 
 
 async def _lock(transaction: Connection, function: str, contest_id: str) -> datetime:

@@ -8,6 +8,7 @@ from oracle_server.base.tokens import new_id
 from oracle_server.contests.core import schedule
 from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.entries import entries_of_teams
+from oracle_server.contests.core.new_entries import ranked_among
 from oracle_server.contests.hosting.submissions import (
     Submission,
     check_is_hosted,
@@ -67,8 +68,9 @@ async def follow_in_final(transaction: Connection, played: Submission) -> None:
 
 
 async def _disqualified(transaction: Connection, team_ids: Sequence[int]) -> set[int]:
-    ranked = [e for e in await entries_of_teams(transaction, *team_ids) if e.kind == "ranked"]
-    return {e.team_id for e in ranked} - {e.team_id for e in ranked if not e.voided}
+    entries = await entries_of_teams(transaction, *team_ids)
+    standing = {entry.team_id for entry in ranked_among(entries)}
+    return {entry.team_id for entry in entries if entry.kind == "ranked"} - standing
 
 
 def _last_bot(own: Sequence[Submission]) -> Submission:

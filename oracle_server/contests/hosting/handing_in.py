@@ -14,7 +14,7 @@ from typing import Annotated, NamedTuple
 from aiohttp import web
 from pydantic import AfterValidator, Field, WithJsonSchema
 
-from bots.protocol.languages import LANGUAGES
+from bots.protocol.languages import LANGUAGES, Source
 from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.tokens import new_id
 from oracle_server.contests.core.field_types import Name
@@ -32,7 +32,7 @@ from oracle_server.contests.hosting.submissions import (
     submission_by,
     submissions_of_team,
 )
-from oracle_server.contests.hosting.unpacking import Source, too_large, unpack
+from oracle_server.contests.hosting.unpacking import too_large, unpack
 from oracle_server.database.pool import Connection, Queryable
 from oracle_server.database.rows import insert_row
 from oracle_server.settings import Settings
@@ -145,11 +145,9 @@ def _checked(contest: Contest, fields: Form, upload: File | None) -> tuple[NewSu
     try:
         wanted = parse_form(given, NewSubmission, _faults_in_form(contest, fields, upload))
     except Refusal as refusal:
-        try:
+        with refusal.adding_faults():
             if upload:
                 unpacked(upload)
-        except Refusal as other:
-            refusal.faults += other.faults
         raise
     return wanted, unpacked(wanted.source)
 

@@ -65,6 +65,9 @@ _RELEASE = """
     UPDATE submissions SET lease_id = NULL, lease_until = NULL, claims = claims - $2, log = ''
     WHERE id = $1
 """
+_NOTE_NEWS = """
+    UPDATE submissions SET log = coalesce($2, log), usage = coalesce($3, usage) WHERE id = $1
+"""
 _NOTE_JUDGED = "UPDATE submissions SET judged_at = now() WHERE id = $1"
 
 
@@ -125,10 +128,7 @@ class Queue(NamedTuple):
         async with self._holding(lease_id) as (transaction, submission):
             if not submission.is_pending:
                 return submission
-            if news.log is not None:
-                await update_row(transaction, "submissions", submission.id, log=news.log)
-            if news.usage:
-                await update_row(transaction, "submissions", submission.id, usage=news.usage)
+            await transaction.execute(_NOTE_NEWS, submission.id, news.log, news.usage or None)
             await note_judge_at_work(transaction, lease_id, self.lease_time)
             match news.outcome:
                 case None:

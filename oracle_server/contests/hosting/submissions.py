@@ -8,11 +8,11 @@ from typing import Annotated
 from aiohttp import web
 
 from bots.protocol.hosting import BoardUse, Cause, Outcome, SubmissionState
-from bots.protocol.languages import LANGUAGES
+from bots.protocol.languages import LANGUAGES, Source
 from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import is_id
 from oracle_server.contests.core.model import Contest
-from oracle_server.contests.hosting.unpacking import Source, unpack
+from oracle_server.contests.hosting.unpacking import unpack
 from oracle_server.database.pool import Queryable
 from oracle_server.web.declarations import FromRequest
 from oracle_server.web.keys import DATABASE

@@ -1,17 +1,15 @@
 """What a team has handed in, as files. Nothing of it is ever run here, or written to a disk."""
 
-import hashlib
 import io
 import stat
 import zlib
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath, PureWindowsPath
-from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from bots.protocol.hosting import LEFT_OUT, MAX_FILES, MAX_SOURCE_BYTES, MAX_UNPACKED_BYTES
-from bots.protocol.languages import LANGUAGES, has_main_function
+from bots.protocol.languages import ENDINGS, LANGUAGES, Source, has_main_function
 from oracle_server.base.errors import Fault, Refusal
 
 _MAX_PATH_BYTES = 200
@@ -19,24 +17,6 @@ _MAX_DEPTH = 10
 _MAIN_NAMES = ("bot", "main", "__main__")
 _NEED_NO_MAIN_FUNCTION = ("python", "javascript")
 _CANDIDATES_NAMED = 8
-
-ENDINGS = {ending: name for name, language in LANGUAGES.items() for ending in language.endings}
-
-
-class Source(NamedTuple):
-    files: Mapping[str, bytes]
-    """By their paths, and as they were saved: a compiler reads them as on the team's machine."""
-    main: str
-
-    @property
-    def language(self) -> str:
-        return ENDINGS[PurePosixPath(self.main).suffix]
-
-    @property
-    def likeness(self) -> str:
-        """The same for sources that differ only in packing, file names or white space."""
-        squeezed = sorted(b"".join(content.split()) for content in self.files.values())
-        return hashlib.sha256(b"\0".join(squeezed)).hexdigest()
 
 
 def unpack(file_name: str, content: bytes, main: str | None = None) -> Source:

@@ -74,11 +74,9 @@ async def create_from_form(request: web.Request, form: Form) -> web.Response:
     try:
         wanted = _wanted(form)
     except Refusal as refusal:
-        try:
+        with refusal.adding_faults():
             if request.app[SETTINGS].creation_token:
                 access.check_may_create(request, creation_token)
-        except Refusal as other:
-            refusal.faults += other.faults
         raise
     contest, token = await create_for(request, wanted, creation_token)
     response = done(request, contest, "create")

@@ -31,7 +31,8 @@ class Starter(NamedTuple):
     function: str
     """The one to improve."""
     run: str = "./bot"
-    build: str | None = None
+    compiled_as: str | None = None
+    """What follows the judge's own command for the compiler."""
 
     @property
     def name(self) -> str:
@@ -44,10 +45,10 @@ STARTERS = {
         Starter(LANGUAGES["python"], "next_guess", "python3 bot.py"),
         Starter(LANGUAGES["javascript"], "nextGuess", "node bot.mjs"),
         Starter(LANGUAGES["java"], "nextGuess", "java Bot.java"),
-        Starter(LANGUAGES["cpp"], "next_guess", build="g++ -O2 -std=gnu++20 -o bot bot.cpp"),
-        Starter(LANGUAGES["c"], "next_guess", build="gcc -O2 -std=gnu17 -o bot bot.c -lm"),
-        Starter(LANGUAGES["rust"], "next_guess", build="rustc -O --edition 2021 bot.rs"),
-        Starter(LANGUAGES["go"], "nextGuess", build="go build bot.go"),
+        Starter(LANGUAGES["cpp"], "next_guess", compiled_as="-o bot bot.cpp"),
+        Starter(LANGUAGES["c"], "next_guess", compiled_as="-o bot bot.c -lm"),
+        Starter(LANGUAGES["rust"], "next_guess", compiled_as="bot.rs"),
+        Starter(LANGUAGES["go"], "nextGuess", compiled_as="bot.go"),
     )
 }
 
@@ -71,7 +72,8 @@ def command(contest: Contest, links: Links, shell: Shell, starter: Starter | Non
     ]
     run = f"{'python3' if shell == 'posix' else 'python'} {runner_file(contest)}"
     if starter:
-        steps += [starter.build] if starter.build else []
+        if starter.compiled_as:
+            steps.append(f"{starter.language.compiler} {starter.compiled_as}")
         run += f' --strategy "run:{starter.run}"'
     return (" &&\n" if shell == "posix" else "\n").join([*steps, run])
 

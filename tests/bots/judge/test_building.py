@@ -4,7 +4,6 @@ from contextlib import closing, suppress
 
 import pytest
 
-from bots.judge.building import Source
 from bots.judge.contestant import Contestant, Failed
 from bots.judge.log import Log
 from bots.protocol.hosting import LIMITS
@@ -101,7 +100,7 @@ def tried(sandbox, files):
     """Its outcome on a small board, and its log."""
     source, log = unpack("bot.zip", zipped(files)), Log(LIMITS.output_bytes)
     program(LANGUAGES[source.language].tool)
-    with closing(Contestant(Source(source.language, *source), sandbox, LIMITS, log)) as bot:
+    with closing(Contestant(source, sandbox, LIMITS, log)) as bot:
         with suppress(Failed):
             bot.build()
             bot.rehearse([BoardPlan(4, 3, "fair", 1, 100)])

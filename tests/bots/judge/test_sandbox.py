@@ -11,12 +11,12 @@ import psutil
 import pytest
 
 import bots
-from bots.judge.building import Source
 from bots.judge.contestant import Contestant, Failed
 from bots.judge.log import Log
 from bots.judge.machine import SandboxError, check_nobody_reaches
 from bots.judge.sandbox import Sandbox, packed
 from bots.protocol.hosting import LIMITS
+from bots.protocol.languages import Source
 from tests.support.processes import BOT, complaint_of, eventually, is_alive
 from tests.support.programs import program
 
@@ -161,7 +161,7 @@ def test_a_compiler_cannot_include_a_file_from_outside(sandbox, readable_folder)
     program("g++")
     log, files = Log(1_000), {"bot.cpp": f'#include "{readable_folder}/secret.txt"'.encode()}
     with pytest.raises(Failed):
-        Contestant(Source("cpp", files, "bot.cpp"), sandbox, LIMITS, log).build()
+        Contestant(Source(files, "bot.cpp"), sandbox, LIMITS, log).build()
     assert "No such file" in log.text
 
 
