@@ -106,7 +106,7 @@ def _rust(language: Language, source: Source, limits: Limits) -> Recipe:
     build = f"{rustc} --crate-name bot -o .bot {_words([source.main])}"
     try:
         name = str(tomllib.loads(source.files["Cargo.toml"].decode())["package"]["name"])
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, TypeError, ValueError, RecursionError):
         return Recipe(build)
     crate = shlex.quote(name.replace("-", "_"))
     if "src/lib.rs" not in source.files or crate.encode() not in source.files[source.main]:

@@ -81,6 +81,7 @@ PROJECTS = {
     },
     "deep recursion": {"bot.c": DEEP_C + C.replace("main(void) {", "main(void) { down(2000000);")},
     "Cargo": {"Cargo.toml": "", "src/main.rs": RUST + "mod table;", "src/table.rs": ""},
+    "a Cargo.toml that cannot be read": {"Cargo.toml": "a = " + "[" * 5_000, "main.rs": RUST},
     "a Go module": {
         "go.mod": "module lab\n\ngo 1.99.0\n",
         "main.go": GO + "var _ = table()",
