@@ -104,6 +104,15 @@ def test_it_writes_only_a_little_and_only_to_its_own_folders(attempt, request):
     assert attempt("len([open('try.py') for _ in range(40)])", open_files=20) == "OSError"
 
 
+def test_all_that_it_can_write_is_in_memory_and_not_on_the_judges_disk(attempt):
+    mounts = attempt("[line.split() for line in open('/proc/mounts')]")
+    writable = {place: kind for _, place, kind, options, *_ in mounts if options.startswith("rw")}
+    folders = {
+        place: kind for place, kind in writable.items() if not place.startswith(("/dev", "/proc"))
+    }
+    assert folders == {"/tmp": "tmpfs", "/bot": "tmpfs"}
+
+
 def test_its_processes_are_limited(attempt):
     starting = "len([subprocess.Popen(['sleep', '30']) for _ in range({})])"
     assert attempt(starting.format(4), processes=8) == 4

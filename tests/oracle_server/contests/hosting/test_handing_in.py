@@ -11,7 +11,8 @@ from bots.protocol.hosting import MAX_SOURCE_BYTES
 from oracle_server.contests.hosting.unpacking import unpack
 from oracle_server.contests.setup.presets import PRESETS
 from tests.support.hosting import STARTER, consistent_bot, host, token_of, zipped
-from tests.support.organising import organise
+from tests.support.organising import organise, until
+from tests.support.processes import BOT, run_command
 from tests.support.server import in_seconds
 
 
@@ -110,6 +111,30 @@ def test_the_main_file_is_found_by_one_rule(names, wanted, main):
         for name in names.split()
     }
     assert unpack("a.zip", zipped(files), wanted).main == main
+
+
+async def test_submit_packs_a_folder_without_what_was_built_and_names_its_main_file(api, tmp_path):
+    cup = await host(api)
+    kept = {"a.rs": b"fn main() {}", "b.rs": b"fn main() {}", "Cargo.toml": b""}
+    (tmp_path / "target").mkdir()
+    for name, content in (kept | {"a": b"\x7fELF", "target/old.rs": b""}).items():
+        (tmp_path / name).write_bytes(content)
+    command = (
+        "submit",
+        cup.uri,
+        tmp_path,
+        "--team",
+        "Ants",
+        "--team-token",
+        "ours",
+        "--main",
+        "b.rs",
+    )
+    submitting = asyncio.create_task(asyncio.to_thread(run_command, *BOT, *command))
+    lease = await until(lambda: cup.claim(["rust"]))
+    await cup.report(lease, "build_failed")
+    assert (lease["main"], lease["files"].keys()) == ("b.rs", kept.keys())
+    assert "build failed" in (await submitting).stderr
 
 
 async def test_the_same_zip_with_another_main_file_is_another_bot(api):

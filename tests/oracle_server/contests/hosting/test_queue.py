@@ -215,6 +215,8 @@ async def test_the_organiser_drops_one_bot_and_its_team_may_hand_in_again(api):
     await browser.press(await browser.open(f"{cup.uri}/console/bots/{first}"), "Drop this bot")
     await cup.report(lease, expect=404)
     assert [(await cup.read(bot))["state"] for bot in (slow, other)] == ["failed", "queued"]
+    assert (await cup.read(slow))["outcome"] == "dropped"
+    assert "The organiser dropped this bot" in await api.page(slow["self"])
     await cup.judge_next()
     await cup.post(f"/submissions/{second}/drop", expect=409)
     await cup.hand_in("Slow")

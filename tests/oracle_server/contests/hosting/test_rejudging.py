@@ -37,6 +37,7 @@ async def test_a_rejudged_bot_keeps_its_time_its_codes_and_its_place_among_its_t
     again = await cup.outcome(old)
     assert (again["handed_in_at"], again["mean"]) == (old["handed_in_at"], 2)
     assert again["replaced"] == (rule == "latest")
+    assert ("counts instead of this one" in await api.page(old["self"])) == (rule == "latest")
     assert await api.database.fetchval(codes) == dealt
     cup.api = other
     await cup.post("/reveal")

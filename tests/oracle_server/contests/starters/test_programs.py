@@ -31,6 +31,7 @@ async def test_the_copied_command_ranks_a_program_and_a_change_is_a_new_entry(
     path = os.pathsep.join(map(str, folders))
     contest = await api.new_contest(games=2, ranked_entry="latest")
     command = await terminal.command_on_page(api, contest, ending)
+    assert ("g++ -O2 -std=gnu++20 -o bot bot.cpp" in command) == (ending == "cpp")
     versions = set()
     for _ in range(2):
         ranked = f"{command} --ranked --start-seconds 100"
