@@ -47,6 +47,10 @@ CREATE TABLE contests (
     play                 text NOT NULL DEFAULT 'remote' CHECK (play IN ('remote', 'hosted')),
     guess_seconds        float8 NOT NULL DEFAULT 5,  -- of CPU time, for a hosted bot
     run_seconds          float8 NOT NULL DEFAULT 600,
+    decided_by           text NOT NULL DEFAULT 'entries' CHECK (decided_by IN ('entries', 'final')),
+    final_seconds        integer NOT NULL DEFAULT 900,
+    final_called_at      timestamptz,  -- when the organiser last held a final by hand
+    final_closed_at      timestamptz,  -- when one was last cut short, or its judges had finished
     CONSTRAINT join_code_goes_with_its_admission
         CHECK ((admission = 'join_code') = (join_code IS NOT NULL)),
     CONSTRAINT skill_names_its_method CHECK ((scoring = 'skill') = (score_method IS NOT NULL))
@@ -135,7 +139,9 @@ CREATE TABLE entries (
     replaces         boolean NOT NULL DEFAULT false,  -- ranked under 'latest', and not the first
     reference_bot    text,  -- the built-in strategy that played it, by the client's own word
     source_sha256    text,  -- set if a judge plays it. Then created_at is the time of handing in.
-    is_final         boolean NOT NULL DEFAULT false
+    is_final         boolean NOT NULL DEFAULT false,
+    is_replaced      boolean NOT NULL DEFAULT false,  -- a newer ranked entry has ended it
+    with_token       boolean NOT NULL DEFAULT false  -- so whoever holds it is of the team
 );
 
 CREATE INDEX entries_by_team ON entries (team_id);
@@ -156,7 +162,7 @@ CREATE TABLE submissions (
     sha256           text NOT NULL,
     likeness         text NOT NULL,  -- a hash that ignores the packing and the white space
     handed_in_at     timestamptz NOT NULL DEFAULT now(),
-    is_final         boolean NOT NULL DEFAULT false,  -- the organiser's copy of a team's last bot
+    is_final         boolean NOT NULL DEFAULT false,  -- a final's copy of a team's last bot
     outcome          text CHECK (outcome IN (
         'played', 'build_failed', 'too_slow', 'crashed', 'out_of_memory', 'bad_answer',
         'withdrawn', 'dropped'
@@ -276,6 +282,24 @@ CREATE FUNCTION window_closure(starts_at timestamptz, ends_at timestamptz, momen
     RETURN CASE WHEN moment < starts_at THEN 'not_started'
                 WHEN moment >= ends_at THEN 'contest_ended' END;
 
+-- When a team's final begins, or null if none is planned. It follows the team's end, so putting
+-- that off calls off a final that has begun. The one that was held by hand does not come back.
+CREATE FUNCTION final_start(contest contests, own_end timestamptz) RETURNS timestamptz
+    LANGUAGE sql IMMUTABLE
+    RETURN CASE WHEN contest.decided_by = 'final' AND contest.ends_at IS NOT NULL
+                  OR contest.final_called_at >= contest.ends_at
+                THEN greatest(contest.ends_at, own_end, contest.final_called_at) END;
+
+-- When it ends. That of a hosted final is null until the judges have finished.
+CREATE FUNCTION final_end(contest contests, own_end timestamptz) RETURNS timestamptz
+    LANGUAGE sql STABLE
+    RETURN least(
+        CASE WHEN contest.play = 'remote'
+             THEN final_start(contest, own_end) + make_interval(secs => contest.final_seconds) END,
+        CASE WHEN contest.final_closed_at >= final_start(contest, own_end)
+             THEN contest.final_closed_at END
+    );
+
 -- Time is judged by the one clock that all servers share.
 CREATE VIEW contest_states AS
 SELECT id AS contest_id,
@@ -288,13 +312,26 @@ SELECT id AS contest_id,
        coalesce(now() >= freezes_at, false) AS frozen,
        reveals_at,
        coalesce(now() >= last_end, false) AND NOT awaits_judges AS is_over,  -- for every team
-       awaits_judges
+       awaits_judges,
+       final_start(contests, NULL) AS final_starts_at,  -- these three are for most teams
+       final_end(contests, NULL) AS final_ends_at,
+       CASE WHEN now() >= final_end(contests, NULL) THEN 'over'
+            WHEN now() >= final_start(contests, NULL) THEN 'open'
+            WHEN decided_by = 'final' OR final_start(contests, NULL) IS NOT NULL THEN 'planned'
+       END AS final_state,
+       last_final_starts_at,
+       last_final_ends_at
 FROM contests, LATERAL (
-    SELECT window_end(ends_at, (SELECT max(teams.ends_at) FROM teams WHERE contest_id = contests.id))
+    SELECT max(teams.ends_at) FROM teams WHERE contest_id = contests.id
+) AS more_time (own_end), LATERAL (
+    SELECT final_start(contests, own_end), final_end(contests, own_end)
+) AS final (last_final_starts_at, last_final_ends_at), LATERAL (
+    SELECT coalesce(last_final_ends_at, window_end(ends_at, own_end))
 ) AS window_for_all (last_end), LATERAL (
     SELECT CASE WHEN freezes_at IS NULL THEN last_end END  -- a freeze holds the reveal back
 ) AS reveal (reveals_at), LATERAL (
-    SELECT play = 'hosted' AND EXISTS (
+    SELECT last_final_starts_at IS NOT NULL AND last_final_ends_at IS NULL
+    OR play = 'hosted' AND EXISTS (
         SELECT FROM submissions JOIN teams ON teams.id = team_id
         WHERE outcome IS NULL AND contest_id = contests.id
     ) OR EXISTS (
@@ -307,9 +344,12 @@ FROM contests, LATERAL (
 CREATE VIEW entry_windows AS
 SELECT entries.id AS entry_id,
        coalesce(
-           CASE WHEN entries.voided_at IS NOT NULL THEN 'entry_voided' END,
-           CASE WHEN entries.source_sha256 IS NULL THEN  -- a source was timed as it was handed in
-               window_closure(contests.starts_at, window_end(contests.ends_at, teams.ends_at), now())
+           CASE WHEN entries.voided_at IS NOT NULL THEN 'entry_voided'
+                WHEN entries.is_replaced THEN 'entry_replaced'
+                WHEN entries.source_sha256 IS NOT NULL THEN NULL  -- timed as it was handed in
+                WHEN entries.is_final AND entries.created_at >= final_start(contests, teams.ends_at)
+                THEN CASE WHEN now() >= final_end(contests, teams.ends_at) THEN 'contest_ended' END
+                ELSE window_closure(contests.starts_at, window_end(contests.ends_at, teams.ends_at), now())
            END,
            CASE WHEN entries.out_of_guesses THEN 'entry_out_of_guesses' END
        ) AS closed
@@ -574,4 +614,4 @@ CREATE TABLE push_identity (
     private_key text NOT NULL
 );
 
-INSERT INTO schema_migrations (version) SELECT generate_series(1, 12);
+INSERT INTO schema_migrations (version) SELECT generate_series(1, 13);

@@ -13,7 +13,9 @@ from yarl import URL
 from bots.client.addresses import contest_url
 from bots.client.applying import apply
 from bots.client.connection import Connection, connect, http_url
-from bots.client.errors import ContestError
+from bots.client.entry_keys import KeyFile
+from bots.client.errors import ContestError, Refused
+from bots.client.finals import Final
 from bots.client.oracles import Oracles
 from bots.client.remote_game import RemoteGame
 from bots.offline.rehearsal import FromTheStart, begin_a_game, copes_side_by_side, rehearse
@@ -60,6 +62,7 @@ async def play_contest(
     *,
     version: str | None = None,
     practice: bool = False,
+    final: bool = False,
     join_code: str | None = None,
     team_token: str | None = None,
     entry_key: str | None = None,
@@ -75,7 +78,7 @@ async def play_contest(
 
     With its `team_token`, a team that exists needs no name. A second call resumes the entry if it
     has the same `entry_key`, or the same `state_dir` to keep one in. Where the latest entry counts,
-    the team's token is kept there instead.
+    the team's token is kept there instead. With `final` it waits for the final, and plays that.
 
     `pause` is the seconds between rounds of guesses, and `patience` those for which a failing
     server is tried again. Strategies think in a thread, so the event loop stays free.
@@ -99,17 +102,25 @@ async def play_contest(
         follows_the_bot = is_latest and version is None
         if version is None:
             version = bot.version(with_fingerprint=is_latest)
-        entry, key_file = await apply(
-            *(connection, contest, entry_url, state_dir, on_notice),
-            team_name=team,
-            software_version=version,
-            practice=practice,
-            join_code=join_code,
-            team_token=team_token,
-            entry_key=entry_key,
-            reference_bot=built_in,
-        )
-        next_entry_at = _in_seconds(entry["next_entry_seconds"])
+
+        async def ask(is_final: bool) -> tuple[EntryBasics, KeyFile | None]:
+            return await apply(
+                *(connection, contest, entry_url, state_dir, on_notice),
+                team_name=team,
+                software_version=version,
+                practice=practice,
+                final=is_final or None,
+                join_code=join_code,
+                team_token=team_token,
+                entry_key=entry_key,
+                reference_bot=built_in,
+            )
+
+        has_final = "final" in contest and "bots" not in contest
+        final_url = http_url(contest["final"], given_url) if has_final else None
+        the_final = Final(connection, final_url, on_notice)
+        entry, key_file = await the_final.enter(ask, is_wanted=final, is_ranked=not practice)
+        next_entry_at = _in_seconds(None if entry["final"] else entry["next_entry_seconds"])
 
         oracles = Oracles(
             connection, http_url(contest["batch"], given_url) if contest["batch"] else None
@@ -131,12 +142,20 @@ async def play_contest(
             on_notice(_ONE_AT_A_TIME)
             games.sort(key=lambda game: (game.board.size, game.board.length))
             strategies = {board: FromTheStart(each) for board, each in strategies.items()}
-        tally = await play_rounds(
-            *(oracles, games, strategies),
-            pause=pause,
-            on_progress=on_progress,
-            at_once=GAMES_AT_ONCE if side_by_side else 1,
-        )
+        if entry["final"]:
+            await the_final.tell(is_entered=True)
+        try:
+            tally = await play_rounds(
+                *(oracles, games, strategies),
+                pause=pause,
+                on_progress=on_progress,
+                at_once=GAMES_AT_ONCE if side_by_side else 1,
+            )
+        except Refused:  # the end may have cut it off
+            await the_final.tell(is_entered=entry["final"])
+            raise
+        if not entry["final"]:
+            await the_final.tell()
         standing = None
         if is_latest and contest["leaderboard"] and not entry["training"]:
             board_url = http_url(contest["leaderboard"], given_url)
@@ -217,6 +236,9 @@ def _greeting(
     """`version` is given if it follows from the bot, so that a changed bot is a new entry."""
     kind = "practice" if practice else "training" if entry["training"] else "ranked"
     finished = sum(game.finished for game in games)
+    if entry["final"]:
+        is_over = finished == len(games)
+        return "The team has played its final already." if is_over else "Playing the team's final."
     if finished == len(games):
         anew = "A changed bot, or another --version," if version else "Another --version"
         return f"This {kind} entry was already played to its end. {anew} plays anew."

@@ -42,6 +42,9 @@ def enter(
     practice: Annotated[
         bool, typer.Option("--practice", help="Play fresh codes, and keep the ranked entry.")
     ] = False,
+    final: Annotated[
+        bool, typer.Option("--final", help="Wait for the contest's final to begin, and play it.")
+    ] = False,
     join_code: JoinCode = None,
     team_token: TeamToken = None,
     entry_key: Annotated[
@@ -58,6 +61,8 @@ def enter(
 ) -> None:
     """Enter a contest and play every game. If it is cut short, the same command resumes."""
     check_names_a_team(team, team_token)
+    if final and practice:
+        raise typer.BadParameter("a final is no practice", param_hint="--final")
     from bots.entering import play_contest  # only this command pays for importing the client
 
     try:
@@ -69,6 +74,7 @@ def enter(
                     strategy,
                     version=version,
                     practice=practice,
+                    final=final,
                     join_code=join_code,
                     team_token=team_token,
                     entry_key=entry_key,
@@ -107,7 +113,8 @@ def _print_standing(outcome: "Outcome") -> None:
     if row := outcome.standing:
         margin = f" ± {row['score_margin']:.3f}" if row["score_margin"] else ""
         score = f", with a score of {row['score']:.3f}{margin}" if row["score"] else ""
-        out.print(f"The team has rank {row['rank']}{score}.", style="bold")
+        by = " by its final" if row["played_final"] else ""
+        out.print(f"The team has rank {row['rank']}{by}{score}.", style="bold")
     if at := outcome.next_entry_at:
         seconds = ceil((at - datetime.now(UTC)).total_seconds())
         when = f"in {seconds:,} s, at {at.astimezone():%H:%M:%S}" if seconds > 0 else "now"

@@ -94,7 +94,8 @@ def _print_result(result: "SubmissionReply") -> None:
         err.print(printable(result["log"].expandtabs()))
     if result["state"] == "failed":
         return
-    mean = f", with a mean of {result['mean']:.3f} guesses" if result["mean"] else ""
+    has_mean = result["mean"] and not (result["score"] and result["boards"][1:])
+    mean = f", with a mean of {result['mean']:.3f} guesses" if has_mean else ""
     solved = f"{result['solved']:,} of {result['games']:,} games"
     out.print(printable(f"{result['software_version']} has solved {solved}{mean}."))
     for board in result["usage"]:

@@ -1,5 +1,6 @@
 """A contest and an entry, as far as clients read them. The server adds the rest."""
 
+from datetime import datetime
 from typing import Annotated, Literal, NotRequired, TypeAlias
 
 from pydantic import NonNegativeInt
@@ -12,6 +13,7 @@ from contest.competition.plan import BoardPlan, CodeSharing, FactoryPlan
 from contest.oracles.interface import OracleType
 
 Admission: TypeAlias = Literal["open", "join_code", "roster"]
+FinalState: TypeAlias = Literal["planned", "open", "over"]
 
 
 class ContestBasics(BoardSize):
@@ -27,6 +29,23 @@ class ContestBasics(BoardSize):
     admission: Annotated[Admission, *otherwise("open")]
     bots: NotRequired[str]
     """In a hosted contest, where a team posts its source."""
+    final: NotRequired[str]
+    """Where a final can be followed, if the contest can have one."""
+
+
+class FinalReply(TypedDict):
+    """The times are those of a team that was given no more time."""
+
+    state: FinalState | None
+    """Null if no final is planned."""
+    starts_at: datetime | None
+    ends_at: datetime | None
+    """Of a hosted final, only once it is over."""
+    seconds_left: int | None
+    """Until it begins, and then until it ends."""
+    played: int
+    """How many teams have finished theirs."""
+    teams: int
 
 
 class EntryGame(GameProgress):
@@ -40,6 +59,8 @@ class EntryBasics(TypedDict):
     team_name: Annotated[str, *otherwise("")]
     training: Annotated[bool, *otherwise(False)]
     """True unless the entry is ranked."""
+    final: Annotated[bool, *otherwise(False)]
+    """Whether it is the team's final entry."""
     next_entry_seconds: Annotated[NonNegativeInt | None, *otherwise(None)]
     """How long until the team may make another ranked entry. Null if it never may."""
     oracle_URIs: list[str]

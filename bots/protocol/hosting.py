@@ -140,7 +140,7 @@ class RunReply(EntryBasics):
 class ClaimReply(TypedDict):
     lease: LeaseReply | None
     unfinished: int
-    """How many teams have a bot in these languages that is next, or is being played."""
+    """Above 0 while a bot in these languages is next or being played, or a round is to come."""
 
 
 class ReportReply(TypedDict):

@@ -22,11 +22,13 @@ class BoardFigures(TypedDict):
 class Figures(TypedDict):
     boards: list[BoardFigures]
     score: float | None
-    """Under `skill`, once a game is solved on every board. Lower is better."""
+    """Under `skill`, once a game is solved on every board, or after a missed final. Lower wins."""
     score_margin: float | None
     """Half its 95% interval."""
     score_pending: bool
     """True while solved games still wait to be adjusted. Until then they count as they are."""
+    played_final: bool | None
+    """Null unless a final ranks the team. If false, `score` includes four standard errors."""
 
 
 class Row(Figures):
@@ -70,6 +72,10 @@ class PlaceOfRow(TypedDict):
     rank: int
     too_close_to_call: bool
     regranted: bool
+    rounds: int
+    """How many rounds of a hosted final the figures pool."""
+    cut_off: RunningEntry | None
+    """The team's newest entry, if it has open games that can no longer be played."""
     by_oracle: NotRequired[list[ScoreOnOracle]]
     previous: NotRequired[PreviousEntry | None]
     """Under `latest`, the entry on which the team stood before."""

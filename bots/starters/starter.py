@@ -2,6 +2,7 @@
 
 Improve next_guess, and run this file with your team's name as often as you like: those runs are
 practice. Add --ranked to enter the leaderboard. The contest's page says which such run counts.
+If a final decides the contest, add --final: it waits for that, and plays it.
 To play a program in another language instead, add --strategy "run:java Bot.java".
 """
 
@@ -161,13 +162,16 @@ def rehearse(bot: Bot, boards: set[tuple[int, int]]) -> bool:
         return False
 
 
-def call(uri: str, body: object = None) -> Any:
+def call(uri: str, body: object = None, expected: str = "") -> Any:
+    """Any refusal but the `expected` one ends the program."""
     try:
         with urlopen(uri, None if body is None else json.dumps(body).encode(), 120) as reply:
             return json.load(reply)
     except HTTPError as refusal:
-        is_ours = refusal.headers.get_content_type() == "application/json"
-        sys.exit(json.load(refusal)["message"] if is_ours else f"{uri}: {refusal}")
+        if refusal.headers.get_content_type() != "application/json":
+            sys.exit(f"{uri}: {refusal}")
+        reason = json.load(refusal)
+        return reason if reason["error"] == expected else sys.exit(reason["message"])
     except OSError as error:
         sys.exit(f"Cannot reach {uri}: {error}")
 
@@ -184,8 +188,36 @@ def short_hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:6]
 
 
+def tell_of_final(contest: dict[str, Any], is_entered: bool = False) -> None:
+    final = call(contest["final"]) if "final" in contest and "bots" not in contest else {}
+    clock = "{}:{:02} minutes".format(*divmod(final.get("seconds_left") or 0, 60))
+    if final.get("state") == "planned":
+        when = f"in {clock}" if final["starts_at"] else "when the organiser closes the contest"
+        print(f"Ranks are provisional. A final decides, and begins {when}: play it with --final.")
+    elif final.get("state") == "open":
+        print(f"The final is under way: {final['played']} of {final['teams']} teams", end=" ")
+        print(f"have played, and {clock} are left.", flush=True)
+        if not is_entered:
+            print("To play it, run your command with --final.")
+
+
+def ask_for_entry(contest: dict[str, Any], fields: dict[str, Any]) -> Any:
+    """While a final is under way, a ranked run plays it too."""
+    is_due = not fields["practice"] and call(contest["final"])["state"] in ("open", "over")
+    entry = call(
+        contest["entry"], {**fields, "final": fields["final"] or is_due}, "final_not_begun"
+    )
+    if "error" in entry and fields["final"]:
+        print(entry["message"], "Waiting for it, with the bot as it is now.", flush=True)
+    while "error" in entry:
+        time.sleep(2)
+        if not fields["final"] or call(contest["final"])["state"] != "planned":
+            entry = call(contest["entry"], fields, "final_not_begun")
+    return entry
+
+
 def enter(contest: dict[str, Any], fields: dict[str, Any], sources: list[Path]) -> Any:
-    fields["practice"] = not fields.pop("ranked")
+    fields["practice"] = not (fields.pop("ranked") or fields["final"])
     name = "starter-py" if sources[-1] == Path(__file__) else sources[-1].stem[:13]
     if contest["ranked_entry"] != "latest":
         fields["software_version"] = fields["software_version"] or name
@@ -195,11 +227,11 @@ def enter(contest: dict[str, Any], fields: dict[str, Any], sources: list[Path]) 
     version = f"{name}-{short_hash(b''.join(file.read_bytes() for file in sources))}"
     fields["software_version"] = fields["software_version"] or version
     if not fields["team_name"]:
-        return call(contest["entry"], fields)
+        return ask_for_entry(contest, fields)
     team = short_hash((CONTEST + fields["team_name"].lower()).encode())
     token_file = Path(__file__).with_name(f"team-{team}.token")  # a copy of the bot finds it too
     token = fields["team_token"] = fields["team_token"] or kept_secret(token_file)
-    entry = call(contest["entry"], fields)
+    entry = ask_for_entry(contest, fields)
     print("Teammates enter from elsewhere with --team-token", kept_secret(token_file, token))
     return entry
 
@@ -245,6 +277,7 @@ def read_arguments() -> dict[str, Any]:
     parser.add_argument("team_name", nargs="?")
     parser.add_argument("--team", help="the same, for a name like --team=-=Ants=-")
     parser.add_argument("--ranked", action="store_true", help="not practice")
+    parser.add_argument("--final", action="store_true", help="wait for the final, and play it")
     parser.add_argument("--version", dest="software_version")
     parser.add_argument("--join-code")
     parser.add_argument("--team-token")
@@ -289,25 +322,38 @@ def main(cleanup: ExitStack) -> None:
         print("Any errors above came from trying it on several games at once.")
         bot = start()
     names = [__file__, *(word + ending for word in command for ending in ("", ".class", ".exe"))]
-    entry = enter(contest, fields, [Path(name) for name in filter(os.path.isfile, names)])
-    print("Your team is called", entry["team_name"])
-    print("Your games, with coaching (keep this address private):", entry["self"], flush=True)
+    entry: dict[str, Any] = {"final": False}
+    try:
+        entry = enter(contest, fields, [Path(name) for name in filter(os.path.isfile, names)])
+        print("Your team is called", entry["team_name"])
+        print("Your games, with coaching (keep this address private):", entry["self"], flush=True)
+        if entry["final"]:
+            print("Playing the team's final.")
+            tell_of_final(contest, is_entered=True)
+        play_entry(contest, entry, bot, side_by_side)
+    finally:
+        if not entry["final"]:  # also if the end has cut this run off
+            tell_of_final(contest)
+    print("The leaderboard:", CONTEST)
+
+
+def play_entry(contest: dict[str, Any], entry: Any, bot: Bot, side_by_side: bool) -> None:
     games = entry["games"]
     for index, game in enumerate(games):
         game["uri"] = entry["oracle_URIs"][index]
         played = call(game["uri"])["guesses"] if game["attempts"] else []
         game["history"] = [turn_from(turn["submission"], turn) for turn in played]
     if not any(map(is_open, games)):
-        print("Nothing was played: this version's entry is over. Another --version plays anew.")
+        again = "A team has one final." if entry["final"] else "Another --version plays anew."
+        print("Nothing was played: this version's entry is over.", again)
         print("Its earlier result:", end=" ")
     (play if side_by_side else play_one_by_one)(games, contest["batch"], bot)
     if left := [game["left"] for game in games if "left" in game]:
         print(f"Skipped {len(left)} games, which a ranked run tries again next time. {left[0]}")
     result = call(entry["self"])
     print(f"Solved {result['solved']} of {len(games)} games with {result['guesses']} guesses.")
-    if (wait := result["next_entry_seconds"]) is not None:
+    if (wait := result["next_entry_seconds"]) is not None and not entry["final"]:
         print("The next ranked entry is allowed", f"in {wait} s." if wait else "now.")
-    print("The leaderboard:", CONTEST)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Which of a team's entries is ranked, and which may see the contest's own codes."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Literal, NamedTuple, TypeAlias
 
 from contest.competition.plan import CodeSharing
 
@@ -10,10 +9,11 @@ EntryKind: TypeAlias = Literal["ranked", "training", "practice"]
 RankedEntry: TypeAlias = Literal["first", "latest"]
 """Whether a team has one ranked entry, or may go on replacing it."""
 
+DecidedBy: TypeAlias = Literal["entries", "final"]
+"""Whether the entries rank a team, or a run on fresh codes after the end."""
+
 Play: TypeAlias = Literal["remote", "hosted"]
 """Whether teams run their own bots, or hand in their source for a judge to run."""
-
-Run = TypeVar("Run")
 
 
 class EntryTerms(NamedTuple):
@@ -43,11 +43,3 @@ def terms_of_entry(
         return EntryTerms("ranked", fresh_codes=True, replaces=True)
     # With the shared codes, a training entry could scout for the ranked one.
     return EntryTerms("training", fresh_codes=codes == "private" or ranked_games_open)
-
-
-def entry_that_counts(ranked: Sequence[Run], is_over: Callable[[Run], bool]) -> Run:
-    """Of a team's ranked entries that are not voided, oldest first.
-
-    It is the latest and never the best, or entering often would pay by luck alone.
-    """
-    return next(filter(is_over, reversed(ranked)), ranked[-1])

@@ -1,7 +1,7 @@
 """What an entry has achieved on a contest's boards, under each way of scoring."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from math import hypot, prod, sqrt
 from operator import add
@@ -9,7 +9,7 @@ from typing import ClassVar, Literal, NamedTuple, Self, TypeAlias
 
 from contest.competition.plan import BoardPlan
 from contest.competition.splits import can_be_split
-from contest.competition.standings import RANKING_RULE, Score, sort_key
+from contest.competition.standings import RANKING_RULE, Score
 from contest.competition.statistics import Sample, combined_margin, margin_of_error
 
 Scoring: TypeAlias = Literal["guesses", "skill"]
@@ -17,6 +17,9 @@ SortKey: TypeAlias = tuple[float, float, float]
 
 UNITS = 10**6
 """Luck is kept in millionths of a guess. Whole numbers add up alike in any order."""
+
+HANDICAP_ERRORS = 4
+"""Standard errors that a missed final adds. The luckiest of 90 entries gains only 2.4."""
 
 _NO_SCORE = 1e9
 
@@ -42,6 +45,11 @@ class BoardResult(NamedTuple):
     tally: Score
     adjustment: Adjustment | None = None
     """None where games count as they are. A game that still waits for its luck does so too."""
+
+    def plus(self, other: "BoardResult") -> "BoardResult":
+        plan = replace(self.plan, games=self.plan.games + other.plan.games)
+        sums = self.adjustment and other.adjustment and self.adjustment.plus(other.adjustment)
+        return BoardResult(plan, self.tally + other.tally, sums)
 
     @property
     def adjusted_mean(self) -> float | None:
@@ -83,6 +91,10 @@ class EntryResult:
     """The numbers of the boards that do not count."""
     has_every_code: bool = False
     """Whether the games are whole boards, which once finished are no sample."""
+    played_final: bool | None = None
+    """None unless a final ranks the teams."""
+    rounds: int = 1
+    """How many entries of a final are pooled in it."""
 
     @staticmethod
     def adjusts(plan: BoardPlan) -> bool:
@@ -144,44 +156,70 @@ class EntryResult:
         """Half the 95% interval around the mean. A board's games vary around their own mean."""
         if self.is_exact:
             return None
-        tallies = [board.tally for board in self.counted if board.tally.solved]
-        if len(tallies) < 2 or any(tally.solved < 2 for tally in tallies):
+        samples = self._samples_of_mean
+        if len(samples) < 2 or any(each.games < 2 for each in samples):
             return margin_of_error(self.total)
-        solved = self.total.solved
-        return combined_margin(
-            [
-                Sample(each.solved, (each.standard_error or 0) * each.solved / solved)
-                for each in tallies
-            ]
-        )
+        return combined_margin(samples)
 
-    @property
+    @cached_property
     def figure(self) -> float | None:
         """What sets teams apart that have solved equally many games. Lower is better."""
-        return self.total.mean
+        return self._measured and self._measured + self.handicap
 
     @property
     def figure_margin(self) -> float | None:
         return self.margin
 
+    @cached_property
+    def handicap(self) -> float:
+        """The part of the figure that a missed final adds."""
+        if self.played_final is not False or self._measured is None:
+            return 0
+        # One game says nothing of its own spread, which is then taken to be as large as the figure.
+        errors = (self._measured if each.error is None else each.error for each in self._samples)
+        return HANDICAP_ERRORS * hypot(*errors)
+
     @property
     def score(self) -> float | None:
         """The figure, if that is something other than the mean."""
-        return None
+        return self.figure if self.played_final is False else None
+
+    @property
+    def solved_per_round(self) -> int:
+        """To the nearest game, or further rounds would punish a rare fault that one round hides."""
+        return (2 * self.total.solved + self.rounds) // (2 * self.rounds)
 
     @cached_property
     def sort_key(self) -> SortKey:
         """The lower, the better."""
-        return sort_key(self.total)
+        return -self.solved_per_round, self.figure or _NO_SCORE, self.total.worst or 0
 
     def is_too_close_to(self, other: "EntryResult") -> bool:
         """Whether only their figures set the two apart, and by no more than luck could."""
-        if self.is_exact or not 0 < self.total.solved == other.total.solved:
+        if self.is_exact or not 0 < self.solved_per_round == other.solved_per_round:
             return False
         mine, theirs = self.figure_margin, 0 if other.is_exact else other.figure_margin
         if self.figure is None or other.figure is None or mine is None or theirs is None:
             return True
         return abs(self.figure - other.figure) <= hypot(mine, theirs)
+
+    @property
+    def _measured(self) -> float | None:
+        return self.total.mean
+
+    @property
+    def _samples(self) -> list[Sample]:
+        """What each board adds to the figure's error."""
+        return self._samples_of_mean
+
+    @property
+    def _samples_of_mean(self) -> list[Sample]:
+        solved = self.total.solved
+        return [
+            Sample(each.solved, each.standard_error and each.standard_error * each.solved / solved)
+            for each in (board.tally for board in self.counted)
+            if each.solved
+        ]
 
 
 class SkillResult(EntryResult):
@@ -197,24 +235,8 @@ class SkillResult(EntryResult):
         return can_be_split(plan)
 
     @cached_property
-    def figure(self) -> float | None:
-        """None until a game is solved on every board."""
-        if not all(board.tally.solved for board in self.boards):
-            return None
-        return geometric_mean([_mean_of(board) for board in self.boards])
-
-    @cached_property
     def figure_margin(self) -> float | None:
-        if self.figure is None:
-            return None
-        samples = []
-        for board in self.boards:
-            games, deviation = board.tally.solved, board.adjusted_deviation
-            error = board.tally.standard_error if deviation is None else deviation / sqrt(games)
-            # A board's mean that is off by 1% moves the score by its share of 1%.
-            leverage = self.figure / _mean_of(board) / len(self.boards)
-            samples.append(Sample(games, None if error is None else error * leverage))
-        return combined_margin(samples)
+        return self._measured and combined_margin(self._samples)
 
     @property
     def score(self) -> float | None:
@@ -222,7 +244,25 @@ class SkillResult(EntryResult):
 
     @cached_property
     def sort_key(self) -> SortKey:
-        return -self.total.solved, self.figure or _NO_SCORE, 0
+        return -self.solved_per_round, self.figure or _NO_SCORE, 0
+
+    @cached_property
+    def _measured(self) -> float | None:
+        """None until a game is solved on every board."""
+        if not all(board.tally.solved for board in self.boards):
+            return None
+        return geometric_mean([_mean_of(board) for board in self.boards])
+
+    @property
+    def _samples(self) -> list[Sample]:
+        samples = []
+        for board in self.boards:
+            games, deviation = board.tally.solved, board.adjusted_deviation
+            error = board.tally.standard_error if deviation is None else deviation / sqrt(games)
+            # A board's mean that is off by 1% moves the score by its share of 1%.
+            leverage = (self._measured or 0) / _mean_of(board) / len(self.boards)
+            samples.append(Sample(games, error and error * leverage))
+        return samples
 
 
 RESULTS: dict[Scoring, type[EntryResult]] = {"guesses": EntryResult, "skill": SkillResult}

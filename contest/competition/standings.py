@@ -60,13 +60,6 @@ class Score:
         return max(self.histogram, default=None)
 
 
-def rank(
-    contenders: Iterable[Contender], score_of: Callable[[Contender], Score]
-) -> list[tuple[int, Contender]]:
-    """By the `RANKING_RULE`."""
-    return rank_by(contenders, lambda contender: sort_key(score_of(contender)))
-
-
 def rank_by(
     contenders: Iterable[Contender], key_of: Callable[[Contender], tuple[float, ...]]
 ) -> list[tuple[int, Contender]]:
@@ -78,8 +71,3 @@ def rank_by(
         (first_place.setdefault(key, place), contender)
         for place, (key, contender) in enumerate(keyed, start=1)
     ]
-
-
-def sort_key(score: Score) -> tuple[int, int, int]:
-    """The lower, the better."""
-    return -score.solved, score.guesses, score.worst or 0

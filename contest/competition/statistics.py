@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from math import hypot, sqrt
+from math import sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -48,16 +48,6 @@ def combined_margin(samples: Sequence[Sample]) -> float | None:
         return 0.0
     freedom = total**2 / sum(variance**2 / freedom for variance, freedom in variances)
     return sqrt(total) * _students_t(round(freedom))
-
-
-def too_close_to_call(one: Score, other: Score) -> bool:
-    """Whether only their means set two scores apart, and by no more than luck could."""
-    if one.solved != other.solved or not one.solved:
-        return False
-    margin, other_margin = margin_of_error(one), margin_of_error(other)
-    if margin is None or other_margin is None:
-        return True
-    return abs(one.guesses - other.guesses) / one.solved <= hypot(margin, other_margin)
 
 
 @cache

@@ -17,6 +17,7 @@ from oracle_server.contests.entering import pages as entering_pages, routes as e
 from oracle_server.contests.entering.door import Door
 from oracle_server.contests.entering.entrance import Entrance
 from oracle_server.contests.entering.refusal_log import RefusalLog
+from oracle_server.contests.finals import routes as finals
 from oracle_server.contests.frame import sign_in
 from oracle_server.contests.grades import routes as grades
 from oracle_server.contests.hosting import (
@@ -27,6 +28,7 @@ from oracle_server.contests.hosting import (
     rejudging,
     routes as hosting,
 )
+from oracle_server.contests.hosting.finals import Finals, keep_final_in_step
 from oracle_server.contests.hosting.handing_in import Intake
 from oracle_server.contests.hosting.queue import Queue
 from oracle_server.contests.hosting.status import StatusReader
@@ -71,6 +73,7 @@ _WITH_ROUTES = (
     leaderboard, live, projector,
     audit,
     creating, creation_form, setup, settings, factories,
+    finals,
     teams, results, teams_console,
     roster, naming, roster_console,
     grades,
@@ -93,7 +96,8 @@ async def _services(app: web.Application) -> AsyncIterator[None]:
     provide(
         app,
         *(scoreboards, tester, log, ListReader()),
-        Acts(database, scoreboards.expire),
+        Acts(database, scoreboards.expire, keep_final_in_step),
+        hosted_finals := Finals(database, scoreboards),
         Entrance(door := app[key_of(Door)], settings),
         Intake(door, settings, log),
         Queue(database, timedelta(seconds=settings.lease_seconds), scoreboards.expire),
@@ -111,6 +115,7 @@ async def _services(app: web.Application) -> AsyncIterator[None]:
     async with (
         polling("save refusals", _FLUSH_SECONDS, flush),
         polling("adjust games", 0.2, Adjuster(database).take_turn),
+        polling("advance hosted finals", 0.5, hosted_finals.advance),
         polling("test entries for luck", 0.2, tester.test_next),
         polling("find entries to test for luck", 60, tester.ask_for_finished),
     ):

@@ -16,8 +16,9 @@ from oracle_server.base.errors import Refusal
 GameKind: TypeAlias = Literal["oracle", "contest", "solitaire", "duel"]
 
 Closure: TypeAlias = Literal[
-    "not_started", "contest_ended", "entry_voided", "entry_out_of_guesses", "out_of_time"
-]
+    "not_started", "contest_ended", "entry_voided", "entry_replaced", "entry_out_of_guesses",
+    "out_of_time",
+]  # fmt: skip
 """Why a game takes no guess at the moment, although it may be unfinished."""
 
 Owner: TypeAlias = int | str

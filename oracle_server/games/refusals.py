@@ -8,6 +8,7 @@ _CLOSURES: dict[Closure, str] = {
     "not_started": "The contest has not started yet.",
     "contest_ended": "The contest has ended for your team.",
     "entry_voided": "The organiser has voided this entry.",
+    "entry_replaced": "Your team has made a newer ranked entry, which has ended this one.",
     "entry_out_of_guesses": "This entry has used all the guesses that the server allows one entry.",
     "out_of_time": "This game's time has run out.",
 }

@@ -79,7 +79,7 @@ async def create_oracle(
     example={"submission": [0, 0, 1, 1]},
     refusals={
         400: "invalid_submission already_solved out_of_guesses",
-        409: "attempt_taken attempt_skipped not_started contest_ended entry_voided "
+        409: "attempt_taken attempt_skipped not_started contest_ended entry_voided entry_replaced "
         "entry_out_of_guesses",
         410: "factory_dropped game_void",
         429: "too_many_requests",

@@ -34,11 +34,11 @@ def _counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def _duration(seconds: int) -> str:
-    """As in "every hour" and "every 90 seconds"."""
+def _span(seconds: int) -> str:
+    """As in "1 hour" and "90 seconds"."""
     units = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
     unit, length = next(each for each in units if seconds % each[1] == 0)
-    return _counted(seconds // length, unit).removeprefix("1 ")
+    return _counted(seconds // length, unit)
 
 
 _TEMPLATES = Environment(
@@ -54,7 +54,7 @@ _TEMPLATES.globals |= {"faults": Faults(), "sent": {}, "once": ""}  # for a page
 _TEMPLATES.filters["shell"] = shlex.quote
 _TEMPLATES.filters["number"] = "{:,}".format
 _TEMPLATES.filters["counted"] = _counted
-_TEMPLATES.filters["duration"] = _duration
+_TEMPLATES.filters["span"] = _span
 _TEMPLATES.filters["in_utc"] = _in_utc
 _TEMPLATES.filters["in_words"] = in_words
 

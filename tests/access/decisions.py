@@ -140,6 +140,8 @@ DECISIONS = [
     D(f"POST {C}/submissions/{{submission}}/rejudge", ORGANISER, 200, None, at=HOSTED),
     D(f"POST {C}/rejudge", ORGANISER, 200, None, at=HOSTED),
     D(f"POST {C}/final", ORGANISER, 200, None, at=HOSTED),
+    D(f"GET {C}/final", ANYBODY, 200, 200, at=HOSTED),
+    D(f"DELETE {C}/final", ORGANISER, 204, None, at=HOSTED),
     D(f"DELETE {C}/queue", ORGANISER, 200, None, at=HOSTED),
 
     D("GET /organiser", ANYBODY, None, 200),

@@ -8,7 +8,7 @@ from contest.competition.audit.entries import check_entries, named
 from contest.competition.audit.factories import check_factories, counts, has_lied, plan_of
 from contest.competition.audit.games import check_game, turns_of
 from contest.competition.audit.record import (
-    FORMAT,
+    FORMAT_WITHOUT_RULES,
     EntryRecord,
     Fault,
     GameRecord,
@@ -19,7 +19,7 @@ from contest.competition.audit.record import (
     rules_of,
 )
 from contest.competition.dealing import Dealer
-from contest.competition.entry_terms import entry_that_counts
+from contest.competition.finals import Run, run_that_counts
 from contest.competition.results import (
     RESULTS,
     UNITS,
@@ -71,14 +71,16 @@ def result_record(
     entry: int, team_name: str, place: int | None, result: EntryResult
 ) -> StandingRecord:
     record = standing_record(entry, team_name, place, result.total)
-    if isinstance(result, SkillResult):
-        record["score"] = result.figure
+    if isinstance(result, SkillResult) or result.score:
+        record["score"] = result.score
+    if result.played_final is not None:
+        record["played_final"] = result.played_final
     return record
 
 
 def _check_rules(head: Head) -> None:
-    if ("rules" in head) != (head["format"] == FORMAT):
-        raise Fault(f"A record has rules exactly if its format is {FORMAT}.")
+    if ("rules" in head) == (head["format"] == FORMAT_WITHOUT_RULES):
+        raise Fault(f"A record has rules unless its format is {FORMAT_WITHOUT_RULES}.")
     rules = rules_of(head)
     if rules["scoring"] == "skill" and rules["score_method"] != METHOD:
         raise Fault(
@@ -156,15 +158,22 @@ def _check_standings(head: Head, results: Mapping[int, EntryResult]) -> None:
     by_team = defaultdict(list)
     for entry in listed:
         if entry["kind"] == "ranked":
-            by_team[entry["team"]].append(entry["entry"])
-    counting = (entry_that_counts(own, lambda n: results[n].is_over) for own in by_team.values())
-    places = {number: place for place, number in rank_by(counting, lambda n: results[n].sort_key)}
+            in_final = entry.get("final", False) and not entry.get("annulled")
+            by_team[entry["team"]].append(Run(entry["entry"], in_final, results[entry["entry"]]))
+    had_final = rules_of(head).get("decided_by") == "final"
+    counting = (run_that_counts(own, final_has_begun=had_final) for own in by_team.values())
+    ranked = {
+        run.entry_id: (place, run.result)
+        for place, run in rank_by(counting, lambda run: run.result.sort_key)
+    }
     claimed = {row["entry"]: row for row in head["standings"]}
     for entry in listed:
         number = entry["entry"]
         if number not in claimed:
             raise Fault(f"{named(entry)} is missing from the standings.")
-        true = result_record(number, entry["team_name"], places.get(number), results[number])
+        true = result_record(
+            number, entry["team_name"], *ranked.get(number, (None, results[number]))
+        )
         _check_equal(f"{named(entry)}, in the standings", claimed[number], true)
     if len(head["standings"]) > len(listed):
         raise Fault("The standings have a row that is repeated, or whose entry is missing or void.")

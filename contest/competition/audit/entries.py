@@ -34,14 +34,26 @@ def check_entries(head: Head) -> None:
         _check_codes(entry, head["codes"])
     for team, own in by_team.items():
         _check_ranking(own, grants[team])
+        if finals := [entry for entry in own if entry.get("final")]:
+            _check_finals(finals, head)
 
 
 def _check_source(entry: EntryRecord, head: Head) -> None:
     is_judged = rules_of(head).get("play") == "hosted" and entry["kind"] != "practice"
     if ("source_sha256" in entry) != is_judged:
         raise Fault(f"{named(entry)} should {'' if is_judged else 'not '}have a source's hash.")
-    if entry.get("final") and not (is_judged and any(a["kind"] == "final" for a in head["acts"])):
-        raise Fault(f"{named(entry)} is marked final, but the organiser held no final.")
+
+
+def _check_finals(finals: list[EntryRecord], head: Head) -> None:
+    """`finals` are one team's. Only a judge plays several rounds, and only an act calls one off."""
+    rules, last = rules_of(head), finals[-1]
+    kinds = [act["kind"] for act in head["acts"] if act["team"] in (None, last["team"])]
+    if "final" not in kinds and rules.get("decided_by") != "final":
+        raise Fault(f"{named(last)} is marked final, but the organiser held no final.")
+    new_finals = sum(kind in ("final", "reschedule", "extend", "regrant") for kind in kinds)
+    is_repeated = rules.get("play") != "hosted" and len(finals) > 1 + new_finals
+    if is_repeated or (not new_finals and any(entry.get("annulled") for entry in finals)):
+        raise Fault(f"{named(last)} is of a final that no act called off, or let its team repeat.")
 
 
 def _check_codes(entry: EntryRecord, codes: CodeSharing) -> None:

@@ -1,18 +1,19 @@
 """The record's parts, spelt as in its JSON. docs/audit.md is their manual."""
 
-from typing import Literal, NotRequired
+from typing import Literal, NotRequired, TypeAlias
 
 from typing_extensions import TypedDict
 
-from contest.competition.entry_terms import EntryKind, Play, RankedEntry
+from contest.competition.entry_terms import DecidedBy, EntryKind, Play, RankedEntry
 from contest.competition.league import Ruling
 from contest.competition.plan import CodeSharing
 from contest.competition.results import Scoring
 from contest.oracles.interface import OracleType
 
-FORMAT: Literal["mastermind-audit/2"] = "mastermind-audit/2"
-FORMAT_WITHOUT_RULES = "mastermind-audit/1"
-"""It is only read. Its contests are all classic."""
+Format: TypeAlias = Literal["mastermind-audit/1", "mastermind-audit/2", "mastermind-audit/3"]
+FORMAT: Format = "mastermind-audit/3"
+"""The others are only read."""
+FORMAT_WITHOUT_RULES: Format = "mastermind-audit/1"
 
 
 class Fault(Exception):
@@ -68,7 +69,9 @@ class EntryRecord(TypedDict):
     source_sha256: NotRequired[str]
     """Of the source that a judge played."""
     final: NotRequired[bool]
-    """The organiser had the team's last bot played once more."""
+    """It was made for a final."""
+    annulled: NotRequired[bool]
+    """That final was called off, so it counts like any other entry."""
 
 
 class StandingRecord(TypedDict):
@@ -82,6 +85,8 @@ class StandingRecord(TypedDict):
     mean: float | None
     worst: int | None
     score: NotRequired[float | None]
+    played_final: NotRequired[bool]
+    """Of an entry with a rank, if a final decided. The figures then pool the final's rounds."""
 
 
 class GameRecord(TypedDict):
@@ -108,12 +113,14 @@ class RulesRecord(TypedDict):
     score_method: str | None
     ranked_entry: RankedEntry
     play: NotRequired[Play]
+    decided_by: NotRequired[DecidedBy]
+    """`final` also if the organiser held one by hand."""
 
 
 class Head(TypedDict):
     """What comes before the games."""
 
-    format: Literal["mastermind-audit/1", "mastermind-audit/2"]
+    format: Format
     rules: NotRequired[RulesRecord]
     """Missing only in the first format."""
     title: str

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeVar, get_args
 
 import ijson
 from pydantic import TypeAdapter, ValidationError
@@ -22,8 +22,8 @@ from bots.client.records import download_record
 from contest.competition.audit.auditor import audit
 from contest.competition.audit.record import (
     FORMAT,
-    FORMAT_WITHOUT_RULES,
     Fault,
+    Format,
     GameRecord,
     Summary,
 )
@@ -104,7 +104,7 @@ def _read_summary(file: IO[bytes]) -> Summary:
         fields = _without_games(ijson.basic_parse(_stream(file), use_float=True))
     if isinstance(fields, dict) and "error" in fields and "message" in fields:
         raise Fault(f"This is a server's refusal, not a record: {fields['message']!r}")
-    if not isinstance(fields, dict) or fields.get("format") not in (FORMAT, FORMAT_WITHOUT_RULES):
+    if not isinstance(fields, dict) or fields.get("format") not in get_args(Format):
         raise Fault(f'This is not an audit record: it lacks "format": "{FORMAT}".')
     if fields.get("games") != []:
         raise Fault("The record is damaged: it has no list of games.")

@@ -109,7 +109,7 @@ async def _head(standings: Standings, acts: list[LoggedAct]) -> record.Head:
         row
         for team in standings.teams.values()
         for row in team.standings
-        if row.entry.kind == "ranked" and row is not team.counting
+        if team.counting and row.entry.kind == "ranked" and row.entry is not team.counting.entry
     )
     entries: list[record.EntryRecord] = []
     rows, pace = [], Pace()
@@ -128,6 +128,7 @@ async def _head(standings: Standings, acts: list[LoggedAct]) -> record.Head:
             score_method=contest.score_method,
             ranked_entry=contest.ranked_entry,
             play=contest.play,
+            decided_by="final" if contest.final_state else "entries",
         ),
         title=contest.title,
         commitment=contest.dealer.commitment,
@@ -194,6 +195,8 @@ def _entry(entry: Entry) -> record.EntryRecord:
         listed["source_sha256"] = entry.source_sha256
     if entry.is_final:
         listed["final"] = True
+    if entry.is_annulled:
+        listed["annulled"] = True
     return listed
 
 

@@ -1,6 +1,6 @@
 """An organiser's acts: one at a time, each in a transaction, and logged."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -20,6 +20,7 @@ ActKind: TypeAlias = Literal[
     "edit", "reschedule", "start", "freeze", "close", "thaw", "announce", "retract",
     "import_roster", "reissue_token", "rename", "edit_team", "extend", "remove", "void", "regrant",
     "list", "unlist", "replace_token", "rule", "mail", "final", "drop_queue", "rejudge",
+    "end_final",
 ]  # fmt: skip
 Detail: TypeAlias = str | list[str | datetime]
 """A sentence. One in parts keeps its times as times, for a page to show in its viewer's zone."""
@@ -65,6 +66,7 @@ class Act:
     """As it was before the act."""
     actor: Actor
     now: datetime
+    follow_up: "Callable[[Act], Awaitable[None]]"
 
     @property
     def is_revealed(self) -> bool:
@@ -76,6 +78,7 @@ class Act:
 
     async def has_revealed(self) -> bool:
         """Whether what the act has done so far reveals the contest, if only once judges finish."""
+        await self.follow_up(self)
         before, after = self.contest, await self.contest_so_far()
         if before.is_due_at(self.now):
             return not self.is_revealed and after.is_revealed_at(self.now)
@@ -115,6 +118,8 @@ class Acts(NamedTuple):
     database: Database
     on_change: Callable[[str], None]
     """Is told the contest's id once an act is committed."""
+    follow_up: Callable[[Act], Awaitable[None]]
+    """Brings what depends on the contest's times into line with an act, as a part of it."""
 
     @asynccontextmanager
     async def begin(self, organiser: Organiser) -> AsyncIterator[Act]:
@@ -122,8 +127,9 @@ class Acts(NamedTuple):
         contest_id = organiser.contest.id
         async with self.database.transaction() as connection:
             now = await lock_contest(connection, contest_id)
-            act = Act(connection, await load_contest(connection, contest_id), organiser.actor, now)
-            yield act
+            contest = await load_contest(connection, contest_id)
+            yield (act := Act(connection, contest, organiser.actor, now, self.follow_up))
+            await self.follow_up(act)
             await _check_reveal_stands(act)
         self.on_change(contest_id)
 

@@ -9,7 +9,7 @@ from oracle_server.base.pacing import Pace
 from oracle_server.base.tokens import is_id
 from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.model import Contest, Entry, Team
-from oracle_server.contests.core.teams import extend, note_new_revision, read_team
+from oracle_server.contests.core.teams import extend, final_window, note_new_revision, read_team
 from oracle_server.database.pool import Connection, Database, Queryable
 from oracle_server.database.rows import update_row
 from oracle_server.games.progress import idle_among
@@ -19,8 +19,11 @@ _ROWS_AT_ONCE = 500
 _ENTRIES = """
     SELECT entries.id, contest_id, team_id, teams.name AS team_name, category, resume_id, kind,
            software_version, key_hash, fresh_codes, regranted, replaces, entries.created_at,
-           voided_at IS NOT NULL AS voided, reference_bot, source_sha256, is_final
-    FROM entries JOIN teams ON teams.id = team_id AND contest_id IS NOT NULL
+           voided_at IS NOT NULL AS voided, reference_bot, source_sha256, is_final,
+           is_final AND (entries.created_at >= final_start(contests, teams.ends_at)) IS NOT TRUE
+               AS is_annulled,
+           is_replaced, with_token
+    FROM entries JOIN teams ON teams.id = team_id JOIN contests ON contests.id = contest_id
 """
 _OF_TEAMS = f"{_ENTRIES} WHERE team_id = ANY($1) ORDER BY 1"
 
@@ -32,12 +35,12 @@ _WAIT = """
     FROM teams WHERE id = $1 AND token_hash IS NOT NULL
 """
 
-_FIND_ENTRY = """
-    SELECT team_id, name, kind, software_version, voided_at
-    FROM entries JOIN teams ON teams.id = team_id
-    WHERE contest_id = $1 AND entries.id = $2
-"""
 _VOID = "UPDATE entries SET voided_at = $2 WHERE id = ANY($1)"
+
+_SHUT = """
+    SELECT coalesce(array_agg(entry_id), '{}') FROM entry_windows
+    WHERE entry_id = ANY($1) AND closed IS NOT NULL
+"""
 
 _TAKE_BACK = """
     WITH gone AS (DELETE FROM entries WHERE id = $1 AND voided_at IS NULL RETURNING *)
@@ -83,7 +86,7 @@ async def load_entry(database: Queryable, resume_id: str) -> Entry:
 async def entry_with_id(database: Queryable, contest_id: str, entry_id: int) -> Entry:
     query = f"{_ENTRIES} WHERE contest_id = $1 AND entries.id = $2"
     if (row := await database.fetchrow(query, contest_id, entry_id)) is None:
-        raise _unknown_in_contest()
+        raise Refusal(404, "unknown_entry", "The contest has no such entry.")
     return Entry(**row)
 
 
@@ -136,18 +139,26 @@ async def wait_for_next_entry(database: Queryable, contest: Contest, team_id: in
     return seconds
 
 
+async def shut_among(database: Queryable, entry_ids: Sequence[int]) -> frozenset[int]:
+    """Those that take no guess at this moment."""
+    return frozenset(await database.fetchval(_SHUT, entry_ids) if entry_ids else ())
+
+
 async def void_entry(act: Act, entry_id: int) -> int:
-    """The entry takes no more guesses and leaves the leaderboard. Returns its team's id."""
-    row = await act.connection.fetchrow(_FIND_ENTRY, act.contest.id, entry_id)
-    if row is None:
-        raise _unknown_in_contest()
-    team_id: int = row["team_id"]
-    if row["voided_at"] is None:
-        await act.connection.execute(_VOID, [entry_id], act.now)
-        await note_new_revision(act.connection, team_id)
-        detail = f"Voided the {row['kind']} entry of {row['name']} ({row['software_version']})."
-        await act.log("void", detail, team_id, [entry_id])
-    return team_id
+    """It takes no more guesses and leaves the leaderboard. Returns its team's id.
+
+    A final's rounds go together, or an organiser would be choosing among them.
+    """
+    entry = await entry_with_id(act.connection, act.contest.id, entry_id)
+    if not entry.voided:
+        own = await entries_of_teams(act.connection, entry.team_id) if entry.in_final else []
+        entry_ids = [each.id for each in own if each.in_final and not each.voided] or [entry.id]
+        await act.connection.execute(_VOID, entry_ids, act.now)
+        await note_new_revision(act.connection, entry.team_id)
+        kind = "final" if entry.in_final else entry.kind
+        detail = f"Voided the {kind} entry of {entry.team_name} ({entry.software_version})."
+        await act.log("void", detail, entry.team_id, entry_ids)
+    return entry.team_id
 
 
 async def regrant(act: Act, team_id: int, ends_at: datetime | None) -> bool:
@@ -161,7 +172,10 @@ async def regrant(act: Act, team_id: int, ends_at: datetime | None) -> bool:
         await _grant(act, team)
     if ends_at and ends_at != team.ends_at:
         await extend(act, team, ends_at)
-    return await act.closure(replace(team, ends_at=ends_at or team.ends_at)) != "contest_ended"
+    team = replace(team, ends_at=ends_at or team.ends_at)
+    _, final_ends_at = await final_window(act.connection, act.contest, team)
+    has_final = not act.contest.is_hosted and final_ends_at is not None and act.now < final_ends_at
+    return has_final or await act.closure(team) != "contest_ended"
 
 
 async def _grant(act: Act, team: Team) -> None:
@@ -199,7 +213,3 @@ async def delete_idle_practice(database: Database, idle: timedelta) -> int:
             await note_new_revision(connection, team_id)
             await connection.execute(_DELETE_TEAM_IF_BLANK, team_id)
     return len(entry_ids)
-
-
-def _unknown_in_contest() -> Refusal:
-    return Refusal(404, "unknown_entry", "The contest has no such entry.")

@@ -91,6 +91,7 @@ Interval = Annotated[
     Annotated[int, Whole(0, MAX_INTERVAL_SECONDS)] | None,
     AfterValidator(lambda seconds: seconds or 0),
 ]
+FinalSeconds = Annotated[int, Whole(1, MAX_INTERVAL_SECONDS)]
 GuessSeconds = Annotated[float, Field(ge=0.1, le=600, strict=True)]
 RunSeconds = Annotated[float, Field(ge=0.1, le=36_000, strict=True)]
 PageNumber = Annotated[int, Whole(1, 999_999), BeforeValidator(as_number)]

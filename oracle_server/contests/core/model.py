@@ -6,11 +6,11 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Literal, NamedTuple, TypeAlias
 
-from bots.protocol.contests import Admission
+from bots.protocol.contests import Admission, FinalState
 from bots.protocol.hosting import LIMITS, Limits
 from bots.protocol.leaderboard import ContestState
 from contest.competition.dealing import Dealer
-from contest.competition.entry_terms import EntryKind, Play, RankedEntry
+from contest.competition.entry_terms import DecidedBy, EntryKind, Play, RankedEntry
 from contest.competition.grading import Band
 from contest.competition.plan import BoardPlan, CodeSharing, FactoryPlan
 from contest.competition.results import RESULTS, EntryResult, Scoring
@@ -36,6 +36,8 @@ class Contest:
     score_method: str | None
     ranked_entry: RankedEntry
     entry_interval_seconds: int
+    decided_by: DecidedBy
+    final_seconds: int
     play: Play
     guess_seconds: float
     run_seconds: float
@@ -58,12 +60,34 @@ class Contest:
     reveals_at: datetime | None
     """When it is revealed if nobody acts. None if it has no end, or awaits a thaw."""
     is_over: bool
-    """Whether it has ended for teams with more time too, and no bot waits to be played."""
+    """Whether it has ended for teams with more time too, with any final, and no bot waits."""
     awaits_judges: bool
-    """Whether a bot is yet to be played, or a request that came in time to be answered.
+    """Whether a bot or a hosted final is yet to be played, or a request in time to be answered.
 
     That holds back the reveal too.
     """
+    final_state: FinalState | None
+    """For the teams without more time, like the two times below. None if no final decides."""
+    final_starts_at: datetime | None
+    final_ends_at: datetime | None
+    """Of a hosted final, only once it is over."""
+    last_final_starts_at: datetime | None
+    """For the team with the most time."""
+    last_final_ends_at: datetime | None
+
+    @property
+    def final_has_begun(self) -> bool:
+        return self.final_state in ("open", "over")
+
+    @property
+    def can_hold_final(self) -> bool:
+        """A remote team needs a token for it, which only `latest` gives everybody."""
+        return self.is_hosted or self.ranked_entry == "latest"
+
+    @property
+    def reveal_ends_final(self) -> bool:
+        """The judges finish a final that was held by hand, as they do the rest of their queue."""
+        return self.decided_by == "final" or not self.is_hosted
 
     def is_due_at(self, moment: datetime) -> bool:
         """Whether nothing but the judges can then hold back the reveal."""
@@ -105,6 +129,16 @@ class Contest:
     @property
     def result_type(self) -> type[EntryResult]:
         return RESULTS[self.scoring]
+
+    @property
+    def has_scores(self) -> bool:
+        """Whether anything but the mean can rank a team."""
+        return self.scoring == "skill" or self.final_state is not None
+
+    @property
+    def shows_mean(self) -> bool:
+        """A raw mean across boards is that of the largest, and can contradict the score."""
+        return self.scoring != "skill" or len(self.boards) == 1
 
     @property
     def adjusted_boards(self) -> list[int]:
@@ -215,6 +249,15 @@ class Entry:
     source_sha256: str | None
     """Set if a judge plays it. Then `created_at` is the time of handing in."""
     is_final: bool
+    is_annulled: bool
+    """It was made for a final that has been called off, and counts like any other."""
+    is_replaced: bool
+    """A newer ranked entry has ended it. That may be hidden by a freeze."""
+    with_token: bool
+
+    @property
+    def in_final(self) -> bool:
+        return self.is_final and not self.is_annulled
 
     @property
     def route(self) -> str:

@@ -12,6 +12,12 @@ from oracle_server.factories.store import factories_of
 from oracle_server.games.lifecycle import create_entry_games
 from oracle_server.games.progress import finished_entries
 
+# A team that could keep several open would finish only the luckiest. A judge plays its own out.
+_END_EARLIER = """
+    UPDATE entries SET is_replaced = true
+    WHERE team_id = $1 AND kind = 'ranked' AND source_sha256 IS NULL AND NOT is_replaced
+"""
+
 
 def ranked_among(entries: list[Entry]) -> list[Entry]:
     return [entry for entry in entries if entry.kind == "ranked" and not entry.voided]
@@ -54,6 +60,7 @@ async def store_entry(
 ) -> Entry:
     if terms.kind == "ranked":
         await update_row(connection, "teams", team.id, regrant_waiting=False)
+        await connection.execute(_END_EARLIER, team.id)
     await note_new_revision(connection, team.id)
     await insert_row(
         connection,

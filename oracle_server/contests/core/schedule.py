@@ -1,16 +1,31 @@
 """Moving a contest's times."""
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import chain
 
 from oracle_server.base.errors import Fault, Refusal, refuse_if_any
 from oracle_server.contests.core.acts import Act
+from oracle_server.contests.core.finals import close_final, teams_before_their_final
 from oracle_server.contests.core.model import Contest
+from oracle_server.contests.core.teams import shift_more_time
 from oracle_server.database.rows import update_row
 
 TIMES = {"starts_at": "start", "freezes_at": "freeze", "ends_at": "end"}
 
+_SHORT_EVENT = timedelta(days=1)
+_CLOCKS_DIFFER_BY = timedelta(minutes=10)
+
+_LAST_ENTRY = """
+    SELECT max(entries.created_at) FROM entries JOIN teams ON teams.id = team_id
+    WHERE contest_id = $1 AND ends_at IS NULL AND NOT is_final
+"""
+_HAS_RANKED_ENTRY = """
+    SELECT EXISTS (
+        SELECT FROM entries JOIN teams ON teams.id = team_id
+        WHERE contest_id = $1 AND kind = 'ranked' AND voided_at IS NULL
+    )
+"""
 _CUT_EXTENSIONS = """
     UPDATE teams SET ends_at = $2 WHERE contest_id = $1 AND ends_at > $2 RETURNING id
 """
@@ -22,21 +37,35 @@ async def reschedule(act: Act, wanted: Mapping[str, datetime | None]) -> None:
     if not (changed := _changes(contest, wanted)):
         return
     act.check_not_revealed()
-    planned = (
-        None
-        if wanted.get("freezes_at", contest.freezes_at) != contest.freezes_at
-        else contest.planned_freeze
-    )
-    if planned and planned == contest.ends_at:
-        planned = changed.get("ends_at", planned)
-    await _set_times(act, **changed, planned_freeze=planned)
+    await _check_end_follows_play(act, changed.get("ends_at"))
+    await _set_times(act, **changed, planned_freeze=_planned_freeze_after(contest, changed))
     said = [(f"The {TIMES[name]} is now ", time or "unset", ". ") for name, time in changed.items()]
     await act.log("reschedule", [*[*chain(*said)][:-1], "."])
     await act.check_end_is_no_slip(changed.get("ends_at"))
 
 
-async def start(act: Act) -> None:
-    if await act.closure() == "not_started":
+def keeps_its_length(contest: Contest) -> bool:
+    """Whether a new start moves the end too, unless the organiser says. A deadline stays."""
+    starts_at, ends_at = contest.starts_at, contest.ends_at
+    return bool(starts_at and ends_at and ends_at - starts_at <= _SHORT_EVENT)
+
+
+def moved_to_start_at(contest: Contest, moment: datetime) -> dict[str, datetime | None]:
+    """All of the `TIMES`, as far apart as they are."""
+    shift = moment - (contest.starts_at or moment)
+    return {name: time and time + shift for name, time in _times_of(contest).items()}
+
+
+async def start(act: Act, *, keep_length: bool | None = None) -> None:
+    contest = act.contest
+    if await act.closure() != "not_started":
+        return
+    moved = moved_to_start_at(contest, act.now)
+    if (keeps_its_length(contest) if keep_length is None else keep_length) and moved["ends_at"]:
+        await _set_times(act, **moved, planned_freeze=None)
+        await shift_more_time(act, moved["ends_at"])
+        await act.log("start", ["Started the contest. It now ends at ", moved["ends_at"], "."])
+    else:
         await _set_times(act, starts_at=act.now)
         await act.log("start", "Started the contest.")
 
@@ -55,7 +84,7 @@ async def freeze(act: Act) -> None:
 
 
 async def close(act: Act, *, keep_extensions: bool = False) -> None:
-    """End now. A freeze that was still to come begins too, and holds back the reveal."""
+    """End now. A final begins, and so does a freeze that was still to come."""
     contest, now = act.contest, act.now
     cut = [] if keep_extensions else await act.connection.fetch(_CUT_EXTENSIONS, contest.id, now)
     if cut or await act.closure() != "contest_ended":
@@ -79,15 +108,46 @@ async def thaw(act: Act) -> None:
         await act.log("thaw", ["Lifted the freeze.", *planned])
 
 
-async def reveal(act: Act) -> None:
+async def hold_final(act: Act) -> None:
+    """It closes the contest too. A team that was given more time has its final after that."""
+    contest = act.contest
+    if not contest.can_hold_final:
+        message = "A final needs a hosted contest, or one in which a team's latest entry counts."
+        raise Refusal(409, "not_hosted", message)
+    act.check_not_revealed()
+    if contest.final_state == "open":
+        return
+    if not (contest.awaits_judges or await act.connection.fetchval(_HAS_RANKED_ENTRY, contest.id)):
+        raise Refusal(409, "no_bots", "No team has a bot that could play a final.")
+    await update_row(act.connection, "contests", contest.id, final_called_at=act.now)
+    await act.log("final", "Began a final.")
+    await close(act, keep_extensions=True)
+
+
+async def end_final(act: Act) -> None:
+    """For one that has begun for every team."""
+    contest = await act.contest_so_far()
+    teams = await teams_before_their_final(act.connection, contest)
+    if await close_final(act.connection, contest, act.now):
+        await act.log("end_final", f"Ended the final. Teams that had not finished: {len(teams):,}.")
+
+
+async def stop_play(act: Act) -> None:
+    """For every team, in the contest and in its final."""
     await close(act)
+    await end_final(act)
+
+
+async def reveal(act: Act) -> None:
+    await (stop_play if act.contest.reveal_ends_final else close)(act)
     await thaw(act)
 
 
 STEPS: dict[str, Callable[[Act], Awaitable[None]]] = {
-    "start": start,
     "freeze": freeze,
     "thaw": thaw,
+    "final": hold_final,
+    "end_final": stop_play,
     "reveal": reveal,
 }
 """The acts that need nothing but the contest."""
@@ -124,6 +184,27 @@ def _changes(contest: Contest, wanted: Mapping[str, datetime | None]) -> dict[st
     if "ends_at" in changed and contest.ends_at and contest.freezes_at == contest.ends_at:
         changed.setdefault("freezes_at", changed["ends_at"])
     return changed
+
+
+def _planned_freeze_after(
+    contest: Contest, changed: Mapping[str, datetime | None]
+) -> datetime | None:
+    """One that an early freeze has put aside is out of the organiser's reach, so it follows."""
+    planned, end = contest.planned_freeze, changed.get("ends_at", contest.ends_at)
+    if planned is None or "freezes_at" in changed:
+        return None
+    if planned == contest.freezes_at:  # a thaw has brought it back
+        return planned
+    if end is None:
+        return None if planned == contest.ends_at else planned
+    return planned + (end - (contest.ends_at or end))
+
+
+async def _check_end_follows_play(act: Act, ends_at: datetime | None) -> None:
+    last_entry = ends_at and await act.connection.fetchval(_LAST_ENTRY, act.contest.id)
+    if ends_at and last_entry and ends_at < last_entry - _CLOCKS_DIFFER_BY:
+        words = "{field} lies before the last entry, of {at}. To end the contest now, close it."
+        refuse_if_any([Fault("ends_at", words, at=last_entry)])
 
 
 async def _set_times(act: Act, **changed: datetime | None) -> None:

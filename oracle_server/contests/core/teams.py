@@ -8,7 +8,7 @@ from contest.competition.names import name_key
 from oracle_server.base.errors import Fault, Refusal, refuse_if_any
 from oracle_server.base.tokens import token_hash
 from oracle_server.contests.core.acts import Act
-from oracle_server.contests.core.model import Contest, Team
+from oracle_server.contests.core.model import Contest, Entry, Team
 from oracle_server.database.pool import Connection, Queryable
 from oracle_server.database.rows import update_row
 
@@ -45,6 +45,12 @@ _RENAME = """
     SET name = $2, name_key = $3, has_alias = false,
         former_name_keys = array_remove(former_name_keys, name_key) || name_key
     WHERE id = $1
+"""
+
+_DEADLINE = """
+    SELECT CASE WHEN $2 THEN final_end(contests, teams.ends_at)
+                ELSE window_end(contests.ends_at, teams.ends_at) END
+    FROM teams JOIN contests ON contests.id = contest_id WHERE teams.id = $1
 """
 
 # xmin is the transaction that last wrote the row.
@@ -96,11 +102,26 @@ async def teams_yet_to_play(database: Queryable, contest_id: str) -> list[Team]:
     return [Team(*row) for row in await database.fetch(query, contest_id)]
 
 
-async def end_for_team(database: Queryable, contest: Contest, team_id: int) -> datetime | None:
-    """The contest's end, or the team's own if it was given more time."""
-    query = "SELECT window_end($2, ends_at) FROM teams WHERE id = $1"
-    end: datetime | None = await database.fetchval(query, team_id, contest.ends_at)
+async def deadline_of(database: Queryable, entry: Entry) -> datetime | None:
+    """The end of the contest or of its final, which is later for a team with more time."""
+    end: datetime | None = await database.fetchval(_DEADLINE, entry.team_id, entry.in_final)
     return end
+
+
+async def final_window(
+    database: Queryable, contest: Contest, team: Team
+) -> tuple[datetime | None, datetime | None]:
+    """When the team's final begins and ends, as far as that is known."""
+    query = "SELECT final_start(contests, $2), final_end(contests, $2) FROM contests WHERE id = $1"
+    starts_at, ends_at = await database.fetchrow(query, contest.id, team.ends_at) or (None, None)
+    return starts_at, ends_at
+
+
+async def shift_more_time(act: Act, new_end: datetime) -> None:
+    """Each team keeps as much more time as it had before the act."""
+    shift = new_end - (act.contest.ends_at or new_end)
+    query = "UPDATE teams SET ends_at = ends_at + $2 WHERE contest_id = $1 AND ends_at IS NOT NULL"
+    await act.connection.execute(query, act.contest.id, shift)
 
 
 async def read_revisions(database: Queryable, contest_id: str) -> dict[int, int]:

@@ -55,6 +55,16 @@ async def lock_team(
     return team
 
 
+async def lock_finalist(transaction: Connection, contest: Contest, wanted: Applicant) -> Team:
+    """No team is founded for a final."""
+    name, token = wanted.team_name, wanted.team_token
+    if team := token and await _lock_by_token(transaction, contest, name, token):
+        return team
+    raise _not_admitted(
+        "team_token", "A final entry takes the {field} of a team that is in this contest already."
+    )
+
+
 def check_admission(contest: Contest, team: Team, wanted: Applicant) -> None:
     """For new entries only: an entry_key resumes its entry whatever the organiser has changed."""
     if wanted.team_token and (team.on_roster or contest.takes_claims):

@@ -13,11 +13,13 @@ from time import monotonic
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.limits import WAIT_SECONDS, ConcurrencyLimit
 from oracle_server.base.tokens import is_id
 from oracle_server.contests.core.acts import hold_off_acts
 from oracle_server.contests.core.contests import closure_at, load_contest, unknown_contest
 from oracle_server.contests.core.model import Contest, Team
+from oracle_server.contests.core.teams import final_window
 from oracle_server.database.pool import Connection, Database, DatabaseAway
 from oracle_server.games import refusals
 from oracle_server.web.keys import key_of
@@ -91,5 +93,24 @@ async def check_in_time(
     transaction: Connection, contest: Contest, team: Team, arrived_at: datetime
 ) -> None:
     closure = await closure_at(transaction, arrived_at, contest, team)
+    if closure == "contest_ended" and not contest.is_hosted:
+        _, ends_at = await final_window(transaction, contest, team)
+        if ends_at and arrived_at < ends_at:
+            words = 'The contest has ended, and its final is open until {end}. Send "final": true.'
+            raise Refusal(409, closure, Fault((), words, end=ends_at))
     if closure or contest.state == "revealed":
         raise refusals.closed(closure or "contest_ended")
+
+
+async def check_final_is_open(
+    transaction: Connection, contest: Contest, team: Team, arrived_at: datetime
+) -> None:
+    if contest.final_state is None:
+        raise Refusal(409, "no_final", "No final is planned: the teams' entries decide.")
+    starts_at, ends_at = await final_window(transaction, contest, team)
+    if starts_at is None or arrived_at < starts_at:
+        when = starts_at or "the contest's close"
+        fault = Fault((), "The team's final begins at {when}.", when=when)
+        raise Refusal(409, "final_not_begun", fault)
+    if (ends_at and arrived_at >= ends_at) or contest.state == "revealed":
+        raise Refusal(409, "contest_ended", "The contest has ended, and so has the team's final.")

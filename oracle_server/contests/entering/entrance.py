@@ -17,8 +17,13 @@ from oracle_server.contests.core.new_entries import (
     terms_for,
 )
 from oracle_server.contests.core.teams import take_spelling
-from oracle_server.contests.entering.admission import Applicant, check_admission, lock_team
-from oracle_server.contests.entering.door import Door, check_in_time
+from oracle_server.contests.entering.admission import (
+    Applicant,
+    check_admission,
+    lock_finalist,
+    lock_team,
+)
+from oracle_server.contests.entering.door import Door, check_final_is_open, check_in_time
 from oracle_server.database.pool import Connection
 from oracle_server.games.progress import finished_entries
 from oracle_server.settings import Settings
@@ -29,6 +34,8 @@ class NewEntry(Applicant):
     software_version: Name
     practice: Flag = False
     """Play fresh codes, and keep the ranked entry for later."""
+    final: Flag = False
+    """The team's one final entry, after its end. Sent again, it resumes that entry."""
     entry_key: Secret | None = None
     """A secret of your choice. The same request with the same key returns the same entry."""
     reference_bot: Name | None = None
@@ -37,6 +44,8 @@ class NewEntry(Applicant):
     def faults(self) -> Iterator[Fault]:
         if not (self.team_name or self.team_token):
             yield Fault("team_name", "{field} is required.")
+        if self.final and self.practice:
+            yield Fault("final", "{field} and {@practice} exclude each other.")
 
 
 @dataclass(frozen=True)
@@ -51,10 +60,12 @@ class Entrance:
         async with self._door.turn(contest_id) as (connection, contest):
             if contest.is_hosted and not wanted.practice:
                 raise _hosted()
+            if wanted.final:
+                return contest, await _enter_final(connection, contest, wanted, now)
             team = await lock_team(connection, contest, wanted, self._settings.max_teams)
             earlier = await entries_of_teams(connection, team.id)
             may_replace = contest.ranked_entry == "latest" and bool(wanted.team_token)
-            if made := await _made_before(connection, wanted, earlier, may_replace):
+            if made := _made_before(wanted, earlier, may_replace):
                 await _note_reference_bot(connection, contest, made, wanted)
                 return contest, made
             check_admission(contest, team, wanted)
@@ -77,17 +88,7 @@ class Entrance:
                 charge_games(contest.games)
             if terms.kind == "ranked":
                 await take_spelling(connection, contest, team, wanted.team_name)
-            return contest, await store_entry(
-                connection,
-                contest,
-                team,
-                terms,
-                new_id(),
-                created_at=now,
-                software_version=wanted.software_version,
-                key_hash=wanted.entry_key and token_hash(wanted.entry_key),
-                reference_bot=wanted.reference_bot,
-            )
+            return contest, await _store(connection, contest, team, terms, wanted, now)
 
     def _check_count(self, contest: Contest, terms: EntryTerms, earlier: list[Entry]) -> None:
         limit = self._settings.max_entries
@@ -102,6 +103,48 @@ class Entrance:
             )
 
 
+async def _enter_final(
+    connection: Connection, contest: Contest, wanted: NewEntry, now: datetime
+) -> Entry:
+    team = await lock_finalist(connection, contest, wanted)
+    earlier = await entries_of_teams(connection, team.id)
+    ranked = [entry for entry in earlier if entry.kind == "ranked"]
+    if ranked and not team.regrant_waiting:
+        if ranked[-1].in_final and not ranked[-1].voided:
+            await _note_reference_bot(connection, contest, ranked[-1], wanted)
+            return ranked[-1]
+        if ranked[-1].in_final or not ranked_among(ranked):
+            message = "The organiser has voided the team's final, or all of its ranked entries."
+            raise Refusal(409, "entry_voided", message)
+    check_admission(contest, team, wanted)
+    await check_final_is_open(connection, contest, team, now)
+    terms = await terms_for(connection, contest, team, earlier, may_replace=True)
+    return await _store(connection, contest, team, terms, wanted, now)
+
+
+async def _store(
+    connection: Connection,
+    contest: Contest,
+    team: Team,
+    terms: EntryTerms,
+    wanted: NewEntry,
+    now: datetime,
+) -> Entry:
+    return await store_entry(
+        connection,
+        contest,
+        team,
+        terms,
+        new_id(),
+        created_at=now,
+        software_version=wanted.software_version,
+        key_hash=wanted.entry_key and token_hash(wanted.entry_key),
+        reference_bot=wanted.reference_bot,
+        is_final=wanted.final,
+        with_token=bool(wanted.team_token),
+    )
+
+
 def _hosted() -> Refusal:
     return Refusal(
         403,
@@ -111,9 +154,7 @@ def _hosted() -> Refusal:
     )
 
 
-async def _made_before(
-    connection: Connection, wanted: NewEntry, earlier: list[Entry], may_replace: bool
-) -> Entry | None:
+def _made_before(wanted: NewEntry, earlier: list[Entry], may_replace: bool) -> Entry | None:
     """The entry that this request resumes, if any."""
     alike = [entry for entry in reversed(earlier) if _has_same_version(wanted, entry)]
     for entry in alike:
@@ -123,11 +164,9 @@ async def _made_before(
         return None
     if not may_replace:
         return alike[0]
-    # A team may go back to an earlier version. That is a new entry, once the old one is over.
-    is_newest = alike[0] in ranked_among(earlier)[-1:]
-    if is_newest or not await finished_entries(connection, [alike[0].id]):
-        return alike[0]
-    return None
+    # A team may go back to an earlier version. That is a new entry.
+    is_newest = alike[0] in ranked_among(earlier)[-1:] and not alike[0].is_replaced
+    return alike[0] if is_newest else None
 
 
 async def _note_reference_bot(

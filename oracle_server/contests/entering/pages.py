@@ -12,9 +12,14 @@ from aiohttp import web
 from oracle_server.base.errors import Refusal
 from oracle_server.coaching.replay import replay_page
 from oracle_server.contests.core.contests import load_contest
-from oracle_server.contests.core.entries import entry_for_organiser, team_id_of, wait_for_next_entry
+from oracle_server.contests.core.entries import (
+    entry_for_organiser,
+    shut_among,
+    team_id_of,
+    wait_for_next_entry,
+)
 from oracle_server.contests.core.model import Contest, Entry, Organiser
-from oracle_server.contests.core.teams import end_for_team
+from oracle_server.contests.core.teams import deadline_of
 from oracle_server.contests.frame.access import ORGANISER_READING
 from oracle_server.contests.frame.paths import EntryId, EntryInPath, reading_for
 from oracle_server.contests.leaderboard.scales import Bins
@@ -49,8 +54,9 @@ async def show_to_the_team(
     request: web.Request, entry: EntryInPath, database: Database, scoreboards: Scoreboards
 ) -> web.Response:
     """A team always sees its own games, but its rank only as the public does."""
-    standings = (await scoreboards.current(entry.contest_id)).public
+    standings, true, _ = await scoreboards.current(entry.contest_id)
     contest = standings.contest
+    earlier = [row for row in true.team(entry.team_id).standings if row.entry.id < entry.id]
     games = await read_progress(database, entry.id)
     wait = await wait_for_next_entry(database, contest, entry.team_id)
     next_entry_at = None if wait is None else datetime.now(UTC) + timedelta(seconds=wait)
@@ -61,7 +67,9 @@ async def show_to_the_team(
         games,
         entry.route,
         is_private=True,
-        ends_at=await end_for_team(database, contest, entry.team_id),
+        ends_at=await deadline_of(database, entry),
+        is_shut=bool(await shut_among(database, [entry.id])),
+        earlier=earlier if entry.with_token else [],
         wait=wait,
         next_entry_at=next_entry_at,
     )
@@ -179,13 +187,17 @@ def entry_page(
     route: str,
     *,
     is_private: bool = False,
+    earlier: Sequence[Standing] = (),
     **context: object,
 ) -> web.Response:
-    """Its games' replays lie below `route`."""
+    """Its games' replays lie below `route`. The viewer may hold the `earlier` entries too."""
     contest, entry = standings.contest, standing.entry
     tiles = tiles_of(contest, games)
     paging = paging_for(request, len(tiles), GAMES_PER_PAGE)
     team = standings.team(entry.team_id)
+    others = {row.entry.id: (row, _public_route(row.entry)) for row in team.standings}
+    others |= {row.entry.id: (row, row.entry.route) for row in earlier}
+    context.setdefault("is_shut", entry.id in standings.shut)
     return page(
         request,
         "team.html",
@@ -197,7 +209,7 @@ def entry_page(
         rank=standings.rank_of(entry),
         counting=team.counting,
         bins_for=lambda tally: Bins.covering([tally.histogram]),
-        others=[row for row in reversed(team.standings) if row.entry.id != entry.id],
+        others=[others[number] for number in sorted(others.keys() - {entry.id}, reverse=True)],
         public_route=_public_route,
         is_private=is_private,
         route=route,

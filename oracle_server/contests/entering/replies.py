@@ -6,7 +6,7 @@ from bots.protocol.contests import EntryBasics, EntryGame
 from contest.competition.plan import BoardPlan
 from oracle_server.contests.core.entries import wait_for_next_entry
 from oracle_server.contests.core.model import Contest, Entry
-from oracle_server.contests.core.teams import end_for_team
+from oracle_server.contests.core.teams import deadline_of
 from oracle_server.database.pool import Database
 from oracle_server.games.progress import Progress, read_progress
 from oracle_server.games.wire import oracle_route
@@ -21,8 +21,10 @@ class EntryReply(EntryBasics):
     regranted: bool
     """Ranked because the organiser granted the team another try."""
     voided: bool
+    replaced: bool
+    """A newer ranked entry has ended it."""
     ends_at: datetime | None
-    """The team's deadline: the contest's end, or its own if it was given more time."""
+    """The end of the contest or of its final, which is later for a team with more time."""
     solved: int
     guesses: int
 
@@ -42,7 +44,9 @@ async def entry_reply(
         fresh_codes=entry.fresh_codes,
         regranted=entry.regranted,
         voided=entry.voided,
-        ends_at=await end_for_team(database, contest, entry.team_id),
+        replaced=entry.is_replaced,
+        final=entry.in_final,
+        ends_at=await deadline_of(database, entry),
         next_entry_seconds=await wait_for_next_entry(database, contest, entry.team_id),
         solved=sum(game.solved for game in games),
         guesses=sum(game.attempts for game in games),

@@ -27,8 +27,8 @@ _AFTER_ENTERING = [
 ]
 _WITHOUT_A_TOKEN = {
     "practice": "Send a team_token of your choice before your first ranked entry, or with it.",
-    "ranked": "Without a team_token, this is the team's only ranked entry. To enter again, ask the "
-    "organiser for a token, or begin under another team_name with a token of your choice.",
+    "ranked": "Without a team_token, this is the team's only ranked entry, and it can play no "
+    "final. Ask the organiser for a token, or begin under another team_name with one of your own.",
     "training": "This entry is not ranked, since the team first entered without a team_token. Ask "
     "the organiser for one.",
 }
@@ -44,7 +44,8 @@ routes = Routes(CONTESTS)
     example={"team_name": "Ants", "software_version": "1.0"},
     refusals={
         403: "not_admitted hosted_contest",
-        409: "already_entered not_started contest_ended contest_full too_many_entries",
+        409: "already_entered not_started contest_ended contest_full too_many_entries no_final "
+        "final_not_begun entry_voided",
         429: "rate_limited too_soon",
         503: "entrance_busy",
     },
@@ -60,7 +61,7 @@ async def enter(
     """Enter a contest.
 
     A team's first entry other than practice is its ranked one. Where `ranked_entry` is `latest`,
-    so is every later one that comes with the team's token.
+    so is every later one that comes with the team's token, and it ends the one before.
     """
     contest_id, body, content = request.match_info["contest"], await read_body(request), None
     try:
@@ -69,10 +70,13 @@ async def enter(
         charge_games = partial(charge, request, "games in entries")
         contest, entry = await entrance.enter(contest_id, wanted, request[ARRIVED_AT], charge_games)
     except Refusal as refusal:
-        refusal_log.note_entry(contest_id, content, refusal)
+        if refusal.error != "final_not_begun":  # a bot that waits needs no help
+            refusal_log.note_entry(contest_id, content, refusal)
         raise
     if contest.takes_claims and not (wanted.team_token or contest.is_hosted):
         warn(request, _WITHOUT_A_TOKEN[entry.kind])
+    if contest.final_state == "open" and not (entry.in_final or contest.is_hosted):
+        warn(request, 'The final is open, and this is not your entry for it. Send "final": true.')
     return await entry_reply(database, contest, entry, links)
 
 

@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
+from typing import Any
 
 from oracle_server.base.errors import Choice, Fault, Refusal
 from oracle_server.web.fields import SHOWN
 from oracle_server.web.forms import Form
 
 _LONGEST_AS_IT_IS = 200
+_PICKERS_STEP = timedelta(minutes=1)
 
 
 def as_shown(value: object) -> str:
@@ -51,6 +53,13 @@ def faults_in_join_code(form: Form) -> Iterator[Fault]:
             "{field} is typed, but nobody would be asked for it. Empty it, or choose {@admission} "
             "{@admission=join_code}.",
         )
+
+
+def faults_in_the_past(now: datetime, typed: Mapping[str, Any], *names: str) -> Iterator[Fault]:
+    """Such as 8 AM for 8 PM. To do a thing now, the console has a button."""
+    for name in names:
+        if typed.get(name) and typed[name] < now - _PICKERS_STEP:
+            yield Fault(name, "{field} has passed already. Check the date, and AM and PM.")
 
 
 def _overtaken(name: str, value: object) -> Fault:

@@ -11,19 +11,34 @@ from aiohttp import web
 
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.acts import Act, Acts
-from oracle_server.contests.core.model import Organiser, Team
+from oracle_server.contests.core.finals import teams_before_their_final
+from oracle_server.contests.core.model import Contest, Organiser, Team
 from oracle_server.contests.core.teams import teams_yet_to_play
+from oracle_server.database.pool import Queryable
 from oracle_server.web.forms import Form
 
 
 class RevealWarning(NamedTuple):
     teams: list[Team]
     """Those that are yet to play."""
+    finalists: list[Team]
+    """Those whose final it would cut off."""
 
     @property
     def receipt(self) -> str:
         """What a form sends as `reveals`, to show that its page gave this warning."""
-        return " ".join(["for good", *(str(team.id) for team in self.teams)])
+        return " ".join(["for good", *(str(team.id) for team in self.teams + self.finalists)])
+
+    def was_given(self, receipt: str) -> bool:
+        """Teams may have finished since."""
+        return set(self.receipt.split()) <= set(receipt.split())
+
+
+async def reveal_warning(database: Queryable, contest: Contest) -> RevealWarning:
+    finalists = (
+        await teams_before_their_final(database, contest) if contest.reveal_ends_final else []
+    )
+    return RevealWarning(await teams_yet_to_play(database, contest.id), finalists)
 
 
 UNHEARD = web.RequestKey("unheard", RevealWarning)
@@ -35,11 +50,14 @@ async def act_of_form(
     request: web.Request, acts: Acts, organiser: Organiser, form: Form
 ) -> AsyncIterator[Act]:
     async with acts.begin(organiser) as act:
-        warning = RevealWarning(await teams_yet_to_play(act.connection, act.contest.id))
+        warning = await reveal_warning(act.connection, act.contest)
         yield act
         is_final_step = form.get("act") in ("reveal", "close") and "holds_freeze" not in form
-        is_meant = is_final_step and not warning.teams
-        if not (is_meant or form.get("reveals") == warning.receipt) and await act.has_revealed():
+        is_meant = is_final_step and not (warning.teams or warning.finalists)
+        if (
+            not (is_meant or warning.was_given(form.get("reveals", "")))
+            and await act.has_revealed()
+        ):
             request[UNHEARD] = warning
             raise Refusal(
                 409,

@@ -5,12 +5,10 @@ from aiohttp import web
 from bots.protocol.languages import LANGUAGES
 from oracle_server.contests.core.acts import Acts
 from oracle_server.contests.core.model import Organiser
-from oracle_server.contests.core.teams import teams_yet_to_play
 from oracle_server.contests.frame.console import console_page, done, id_in_form, unknown_act
 from oracle_server.contests.frame.paths import SubmissionId
-from oracle_server.contests.frame.revealing import RevealWarning, act_of_form
+from oracle_server.contests.frame.revealing import act_of_form, reveal_warning
 from oracle_server.contests.frame.sign_in import CONSOLE
-from oracle_server.contests.hosting.finals import hold_final
 from oracle_server.contests.hosting.listing import list_submissions
 from oracle_server.contests.hosting.order import line_of
 from oracle_server.contests.hosting.queue import drop, drop_all
@@ -42,12 +40,11 @@ async def show(request: web.Request, caller: Organiser, database: Database) -> w
         pending=len(pending),
         wait_seconds=line.seconds_for(len(pending)),
         set_aside=[each for each in pending if each["set_aside"]],
-        has_had_final=any(each["final"] for each in bots),
         judges=judges,
         unserved=sorted({each["language"] for each in pending} - set(judges.languages)),
         copiers=len({each["team"] for each in bots if each["identical_to"]}),
         languages=LANGUAGES,
-        warning=RevealWarning(await teams_yet_to_play(database, contest.id)),
+        warning=await reveal_warning(database, contest),
     )
 
 
@@ -57,8 +54,6 @@ async def take_form(
 ) -> web.Response:
     async with act_of_form(request, acts, caller, form) as act:
         match form.get("act"):
-            case "final":
-                await hold_final(act)
             case "drop_queue":
                 await drop_all(act)
             case "drop":

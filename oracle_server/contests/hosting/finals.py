@@ -1,78 +1,158 @@
-"""A final: every team's last bot is played once more, on fresh codes, and that run counts."""
+"""A hosted final: each team's last bot is played on fresh codes, and close calls again."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
-from oracle_server.base.errors import Refusal
+from contest.competition.finals import still_too_close
 from oracle_server.base.tokens import new_id
-from oracle_server.contests.core import schedule
-from oracle_server.contests.core.acts import Act
-from oracle_server.contests.core.entries import entries_of_teams
-from oracle_server.contests.core.new_entries import ranked_among
-from oracle_server.contests.hosting.submissions import (
-    Submission,
-    check_is_hosted,
-    submissions_of_contest,
-)
-from oracle_server.database.pool import Connection
+from oracle_server.contests.core.acts import Act, lock_contest
+from oracle_server.contests.core.contests import load_contest
+from oracle_server.contests.core.finals import close_final
+from oracle_server.contests.core.model import Contest
+from oracle_server.contests.hosting.queue import take_out
+from oracle_server.contests.hosting.submissions import Submission, finals_of_contest
+from oracle_server.contests.standings.scoreboard import Scoreboards
+from oracle_server.database.pool import Connection, Database, Queryable
 
-_OF_THE_BOT = "software_version, language, file_name, main, source, sha256, likeness"
+_OF_THE_BOT = "team_id, software_version, language, file_name, main, source, sha256, likeness"
 _COPY = f"""
-    INSERT INTO submissions (team_id, {_OF_THE_BOT}, private_id, handed_in_at, is_final)
-    SELECT team_id, {_OF_THE_BOT}, copy.private_id, $3, true
+    INSERT INTO submissions ({_OF_THE_BOT}, private_id, handed_in_at, is_final)
+    SELECT {_OF_THE_BOT}, copy.private_id, $3, true
     FROM unnest($1::bigint[], $2::text[]) AS copy (id, private_id) JOIN submissions USING (id)
 """
-_BEGAN_SINCE = """
-    SELECT max(handed_in_at) FROM submissions
-    WHERE team_id = ANY(ARRAY(SELECT id FROM teams WHERE contest_id = $1))
-      AND is_final AND handed_in_at > $2
+# A team's final waits for its bots in the queue, since only one that works is its last.
+_LAST_BOTS = """
+    SELECT last.id FROM teams JOIN contests ON contests.id = contest_id, LATERAL (
+        SELECT submissions.id, outcome, in_final
+        FROM submissions LEFT JOIN entries ON entries.id = entry_id, LATERAL (
+            SELECT submissions.is_final AND handed_in_at >= final_start(contests, teams.ends_at)
+        ) AS final (in_final)
+        WHERE submissions.team_id = teams.id
+          AND (in_final OR outcome IS NULL OR outcome = 'played' AND voided_at IS NULL)
+        ORDER BY submissions.id DESC LIMIT 1
+    ) AS last
+    WHERE contest_id = $1 AND outcome = 'played' AND NOT in_final
+      AND final_start(contests, teams.ends_at) <= $2 AND final_end(contests, teams.ends_at) IS NULL
+      AND EXISTS (
+          SELECT FROM entries WHERE team_id = teams.id AND kind = 'ranked' AND voided_at IS NULL
+      )
+    ORDER BY last.id
 """
-_FOLLOW = f"""
-    UPDATE submissions SET ({_OF_THE_BOT}) = (SELECT {_OF_THE_BOT} FROM submissions WHERE id = $2)
-    WHERE team_id = $1 AND is_final AND outcome IS NULL AND id > $2
+_IS_ARRIVING = """
+    SELECT EXISTS (
+        SELECT FROM arrivals WHERE contest_id = $1 AND arrived_at < $2 AND expires_at > now()
+    )
 """
+_PENDING = """
+    SELECT FROM submissions JOIN teams ON teams.id = team_id
+    WHERE outcome IS NULL AND teams.contest_id = contests.id
+"""
+_HAS_OTHER_BOTS = f"SELECT EXISTS ({_PENDING} AND NOT is_final) FROM contests WHERE id = $1"
+_UNDER_WAY = """
+    SELECT id FROM contests JOIN contest_states ON contest_id = id
+    WHERE play = 'hosted' AND final_starts_at <= now() AND last_final_ends_at IS NULL
+      AND id = coalesce($1, id)
+"""
+_BETWEEN_ROUNDS = f"{_UNDER_WAY} AND last_final_starts_at <= now() AND NOT EXISTS ({_PENDING})"
 
 
-async def hold_final(act: Act) -> None:
-    """It closes the contest too. A team that was given more time keeps it."""
-    check_is_hosted(act.contest)
-    act.check_not_revealed()
+class Finals(NamedTuple):
+    """Takes each final on as time passes and judges finish. Any number of servers may do so."""
+
+    database: Database
+    scoreboards: Scoreboards
+
+    async def advance(self, contest_id: str | None = None) -> bool:
+        """That contest's final, or all. There is never more to do at once."""
+        for [each] in await self.database.fetch(_UNDER_WAY, contest_id):
+            async with self.database.transaction() as transaction:
+                now = await lock_contest(transaction, each)
+                contest = await load_contest(transaction, each)
+                if await _play_first_round(transaction, contest, now):
+                    await self._play_further_round(transaction, contest, now)
+            self.scoreboards.expire(each)
+        return False
+
+    async def _play_further_round(
+        self, transaction: Connection, contest: Contest, now: datetime
+    ) -> None:
+        by_team = _rounds_by_team(await finals_of_contest(transaction, contest.id))
+        further = [each for own in by_team.values() for each in own[1:]]
+        since = contest.last_final_starts_at or now
+        began_at = min((it.handed_in_at for it in further if it.handed_in_at >= since), default=now)
+        again: list[int] = []
+        if now < began_at + timedelta(seconds=contest.final_seconds):
+            if any(each.is_pending for each in further):
+                return
+            standings = (await self.scoreboards.fresh(contest.id)).true
+            if standings.awaits_scores or not standings.contest.final_has_begun:
+                return
+            rows = [row for _, row in standings.ranked]
+            for place in sorted(still_too_close([row.result for row in rows])):
+                own = by_team[rows[place].entry.team_id]
+                again += [own[0].id] if all(each.counts for each in own) else []
+        if again:
+            await _copy(transaction, again, now)
+        else:
+            await _call_off(transaction, further, "The time for further rounds was over.")
+            await close_final(transaction, contest, now)
+
+
+async def keep_final_in_step(act: Act) -> None:
+    """An act may begin a final, end it, or call it off."""
+    if not act.contest.is_hosted:
+        return
+    contest = await act.contest_so_far()
+    if not (contest.final_state or act.contest.final_state):
+        return
+    finals = await finals_of_contest(act.connection, contest.id)
+    voided = {each.team_id for each in finals if each.in_final and each.voided}
+    is_ended = contest.last_final_ends_at == act.now
+    stale = [each for each in finals if is_ended or not each.in_final or each.team_id in voided]
+    await _call_off(act.connection, stale, "The organiser ended this final, or called it off.")
+    await _play_first_round(act.connection, contest, act.now)
+
+
+async def finals_between_rounds(database: Queryable, contest_id: str | None) -> int:
+    """Of that contest, or of all. A judge that stopped at their empty queue would miss a round."""
+    return len(await database.fetch(_BETWEEN_ROUNDS, contest_id))
+
+
+async def _play_first_round(transaction: Connection, contest: Contest, now: datetime) -> bool:
+    """Returns whether further rounds are due. A final that was held by hand has none."""
+    last_start = contest.last_final_starts_at
+    if last_start is None or contest.last_final_ends_at:
+        return False
+    if await transaction.fetchval(_IS_ARRIVING, contest.id, last_start):
+        return False
+    bots = [row["id"] for row in await transaction.fetch(_LAST_BOTS, contest.id, now)]
+    await _copy(transaction, bots, now)
+    if now < last_start or await transaction.fetchval(_HAS_OTHER_BOTS, contest.id):
+        return False
+    rounds = _rounds_by_team(await finals_of_contest(transaction, contest.id)).values()
+    if any(own[0].is_pending for own in rounds):
+        return False
+    if contest.decided_by != "final":
+        await close_final(transaction, contest, now)
+    return contest.decided_by == "final"
+
+
+def _rounds_by_team(finals: Sequence[Submission]) -> dict[int, list[Submission]]:
     by_team = defaultdict(list)
-    for submission in await submissions_of_contest(act.connection, act.contest.id):
-        if submission.counts:
-            by_team[submission.team_id].append(submission)
-    if any(own[0].is_final and own[0].is_pending for own in by_team.values()):
-        return  # it is under way
-    disqualified = await _disqualified(act.connection, list(by_team))
-    bots = [_last_bot(own).id for team_id, own in by_team.items() if team_id not in disqualified]
-    if not bots:
-        raise Refusal(409, "no_bots", "No team has a bot that a final could play.")
-    await act.connection.execute(_COPY, bots, [new_id() for _ in bots], act.now)
-    await act.log("final", f"Began a final. Teams in it: {len(bots):,}.")
-    await schedule.close(act, keep_extensions=True)
+    for each in finals:
+        if each.in_final:
+            by_team[each.team_id].append(each)
+    return by_team
 
 
-async def join_final(
-    transaction: Connection, new: Submission, earlier: Sequence[Submission]
-) -> None:
-    """For a bot that had arrived before a final began, and was stored only after that."""
-    began_at = await transaction.fetchval(_BEGAN_SINCE, new.contest_id, new.handed_in_at)
-    if began_at and not await _disqualified(transaction, [new.team_id]):
-        last = _last_bot([new, *(each for each in earlier if each.counts)])
-        await transaction.execute(_COPY, [last.id], [new_id()], began_at)
+async def _copy(transaction: Connection, bot_ids: Sequence[int], now: datetime) -> None:
+    await transaction.execute(_COPY, bot_ids, [new_id() for _ in bot_ids], now)
 
 
-async def follow_in_final(transaction: Connection, played: Submission) -> None:
-    """A bot that was still in the queue when the final began is its team's last, if it works."""
-    await transaction.execute(_FOLLOW, played.team_id, played.id)
-
-
-async def _disqualified(transaction: Connection, team_ids: Sequence[int]) -> set[int]:
-    entries = await entries_of_teams(transaction, *team_ids)
-    standing = {entry.team_id for entry in ranked_among(entries)}
-    return {entry.team_id for entry in entries if entry.kind == "ranked"} - standing
-
-
-def _last_bot(own: Sequence[Submission]) -> Submission:
-    """`own` are newest first."""
-    return next((each for each in own if each.was_played), own[0])
+async def _call_off(transaction: Connection, finals: Sequence[Submission], reason: str) -> None:
+    """One that is being rejudged has a result to wait for."""
+    for each in finals:
+        if each.is_pending and not each.was_played:
+            await take_out(transaction, each, "dropped", reason)

@@ -24,7 +24,6 @@ from oracle_server.contests.entering.admission import Applicant, check_admission
 from oracle_server.contests.entering.door import ARRIVED_AT, Door, check_in_time
 from oracle_server.contests.entering.entrance import too_soon
 from oracle_server.contests.entering.refusal_log import RefusalLog
-from oracle_server.contests.hosting.finals import join_final
 from oracle_server.contests.hosting.judges import judges_of
 from oracle_server.contests.hosting.submissions import (
     Submission,
@@ -129,10 +128,7 @@ class Intake:
             likeness=source.likeness,
             handed_in_at=now,
         )
-        submission = await submission_by(connection, contest.id, private_id)
-        if contest.state == "ended":
-            await join_final(connection, submission, earlier)
-        return Receipt(submission, is_new=True)
+        return Receipt(await submission_by(connection, contest.id, private_id), is_new=True)
 
 
 def _checked(contest: Contest, fields: Form, upload: File | None) -> tuple[NewSubmission, Source]:
@@ -239,7 +235,7 @@ def _check_count(contest: Contest, earlier: Sequence[Submission], settings: Sett
     fault = None
     if sum(each.is_pending for each in earlier) >= MAX_PENDING:
         fault = f"{MAX_PENDING} bots in the queue. Wait for one, or withdraw one"
-    elif len(earlier) >= settings.max_latest_entries:
+    elif sum(not each.is_final for each in earlier) >= settings.max_latest_entries:
         fault = f"{settings.max_latest_entries:,} submissions"
     elif contest.ranked_entry == "first" and sum(e.counts for e in earlier) > settings.max_entries:
         fault = f"{settings.max_entries:,} training entries"

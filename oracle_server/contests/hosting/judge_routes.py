@@ -13,10 +13,11 @@ from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.entering.replies import EntryReply, entry_reply
 from oracle_server.contests.frame.access import OPERATOR, ORGANISER
+from oracle_server.contests.hosting.finals import Finals, finals_between_rounds
 from oracle_server.contests.hosting.judges import Claim
 from oracle_server.contests.hosting.queue import Lease, Queue, Report
 from oracle_server.contests.hosting.routes import HOSTING
-from oracle_server.contests.hosting.submissions import check_is_hosted, is_rehearsed, source_of
+from oracle_server.contests.hosting.submissions import check_is_hosted, source_of
 from oracle_server.web.declarations import HOLDER, Reply
 from oracle_server.web.links import Links, links_within
 from oracle_server.web.routes import Routes
@@ -76,14 +77,17 @@ async def enter_under_lease(request: web.Request, queue: Queue) -> DealtEntryRep
     example={"log": "It builds."},
     refusals={409: "not_entered"},
 )
-async def report(request: web.Request, body: Report, queue: Queue) -> ReportReply:
+async def report(request: web.Request, body: Report, queue: Queue, finals: Finals) -> ReportReply:
     """Renew a lease, or end it."""
     submission = await queue.report(request.match_info["lease"], body)
+    if not submission.is_pending:
+        await finals.advance(submission.contest_id)
     return ReportReply(state=submission.state)
 
 
 async def _claim(queue: Queue, links: Links, contest_id: str | None, wanted: Claim) -> ClaimReply:
     lease, unfinished = await queue.claim(contest_id, wanted)
+    unfinished = unfinished or await finals_between_rounds(queue.database, contest_id)
     return ClaimReply(
         lease=lease and await _lease_reply(queue, links, lease), unfinished=unfinished
     )
@@ -104,5 +108,5 @@ async def _lease_reply(queue: Queue, links: Links, lease: Lease) -> LeaseReply:
         files={name: b64encode(content).decode() for name, content in source.files.items()},
         boards=contest.boards,
         limits=contest.bot_limits._asdict(),
-        is_rehearsed=await is_rehearsed(queue.database, submission),
+        is_rehearsed=submission.is_rehearsed,
     )

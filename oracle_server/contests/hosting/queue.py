@@ -24,8 +24,8 @@ from oracle_server.contests.core.entries import (
 from oracle_server.contests.core.field_types import MAX_BOARDS
 from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.core.new_entries import deal_again, store_entry, terms_for
+from oracle_server.contests.core.schedule import end_final
 from oracle_server.contests.core.teams import note_new_revision, read_team
-from oracle_server.contests.hosting.finals import follow_in_final
 from oracle_server.contests.hosting.judges import (
     WITHOUT_NULS,
     Claim,
@@ -149,7 +149,7 @@ class Queue(NamedTuple):
         contest_id, private_id = submission.contest_id, submission.private_id
         async with self._locking(contest_id, private_id) as (transaction, locked, _):
             if locked.can_be_withdrawn:
-                await _take_out(transaction, locked, "withdrawn", "The team withdrew it.")
+                await take_out(transaction, locked, "withdrawn", "The team withdrew it.")
             elif locked.state != "failed":
                 raise Refusal(
                     409,
@@ -188,13 +188,14 @@ class Queue(NamedTuple):
 
 
 async def drop_all(act: Act) -> None:
-    """Those that are being played go too. Each team stands where it stood before."""
+    """Those that are being played go too. Each team stands as before, and a final ends."""
     everything = await submissions_of_contest(act.connection, act.contest.id)
     pending = [each for each in everything if each.is_pending]
     for submission in pending:
         await _drop(act, submission)
     if pending:
         await act.log("drop_queue", f"Dropped bots from the queue: {len(pending):,}.")
+    await end_final(act)
 
 
 async def drop(act: Act, submission_id: int) -> None:
@@ -211,12 +212,12 @@ async def drop(act: Act, submission_id: int) -> None:
 async def _drop(act: Act, submission: Submission) -> None:
     connection, entry_id = act.connection, submission.entry_id
     if not (submission.was_played and entry_id):
-        await _take_out(connection, submission, "dropped", _DROPPED)
+        await take_out(connection, submission, "dropped", _DROPPED)
     elif await finished_entries(connection, [entry_id]):  # only its rejudging is called off
         await update_row(connection, "submissions", submission.id, outcome="played", lease_id=None)
     else:  # later entries follow on this one, so it stays in the record
         await void_entry(act, entry_id)
-        await _take_out(connection, submission, "dropped", _DROPPED)
+        await take_out(connection, submission, "dropped", _DROPPED)
 
 
 async def _enter(
@@ -250,8 +251,6 @@ async def _finish(transaction: Connection, submission: Submission, finding: Find
         raise Refusal(409, "not_entered", "A bot cannot be played before its entry is made.")
     await forfeit_open_games(transaction, submission.entry_id)
     await update_row(transaction, "submissions", submission.id, outcome="played", was_played=True)
-    if not submission.was_played:
-        await follow_in_final(transaction, submission)
 
 
 async def _fail(transaction: Connection, submission: Submission, outcome: Outcome) -> None:
@@ -260,7 +259,7 @@ async def _fail(transaction: Connection, submission: Submission, outcome: Outcom
     await update_row(transaction, "submissions", submission.id, outcome=outcome)
 
 
-async def _take_out(
+async def take_out(
     transaction: Connection, submission: Submission, outcome: Outcome, reason: str
 ) -> None:
     await update_row(transaction, "submissions", submission.id, log=reason, lease_id=None)

@@ -11,7 +11,7 @@ from oracle_server.contests.core.model import Contest, Organiser
 from oracle_server.contests.entering.door import at_the_door
 from oracle_server.contests.frame.access import ORGANISER, ORGANISER_READING
 from oracle_server.contests.frame.paths import CONTEST, SAME_CONTEST, ContestInPath, SubmissionId
-from oracle_server.contests.hosting import finals, handing_in, listing
+from oracle_server.contests.hosting import handing_in, listing
 from oracle_server.contests.hosting.handing_in import Intake, NewSubmission
 from oracle_server.contests.hosting.listing import ListedSubmission
 from oracle_server.contests.hosting.order import line_of
@@ -162,28 +162,11 @@ async def download_sources(caller: Organiser, database: Database) -> web.Respons
     return download(file, "sources.zip", "application/zip")
 
 
-@routes.api(
-    "POST /contest/{contest}/final",
-    ORGANISER,
-    ALL_SUBMISSIONS,
-    refusals={409: "not_hosted no_bots contest_revealed"},
-)
-async def hold_final(caller: Organiser, database: Database, acts: Acts) -> SubmissionsReply:
-    """Close the contest, and play every team's last bot once more.
-
-    Those runs get fresh codes, and are the ones that count. Unless a freeze is set, the contest is
-    revealed when the last one ends.
-    """
-    async with acts.begin(caller) as act:
-        await finals.hold_final(act)
-    return await submissions_reply(database, caller.contest)
-
-
 @routes.api("DELETE /contest/{contest}/queue", ORGANISER, ALL_SUBMISSIONS)
 async def drop_queue(caller: Organiser, database: Database, acts: Acts) -> SubmissionsReply:
     """Drop the bots that wait or are being played.
 
-    If nothing else holds it back, that reveals the contest.
+    That ends a final. If nothing else holds it back, it reveals the contest.
     """
     async with acts.begin(caller) as act:
         await drop_all(act)

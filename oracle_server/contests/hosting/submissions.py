@@ -23,13 +23,13 @@ MAX_CLAIMS = 10
 _SUBMISSIONS = f"""
     SELECT submissions.id, contest_id, submissions.team_id, teams.name AS team_name, private_id,
            submissions.software_version, language, file_name, main, sha256, likeness, handed_in_at,
-           submissions.is_final, entry_id, outcome, was_played,
+           submissions.is_final, in_final, entry_id, outcome, was_played,
            jsonb_path_query_array(usage, '$[*].outcome ? (@ != "played")') AS causes,
            lease_until > now() IS TRUE AS is_leased,
            claims >= {MAX_CLAIMS} AS has_had_all_claims,
            voided_at IS NOT NULL AS voided,
            (kind = 'ranked' AND voided_at IS NULL) IS TRUE AS is_ranked,
-           (kind = 'ranked' AND entry_id < (
+           (kind = 'ranked' AND NOT in_final AND entry_id < (
                SELECT max(later.entry_id) FROM submissions AS later
                WHERE later.team_id = submissions.team_id AND later.was_played AND (
                    SELECT kind = 'ranked' AND voided_at IS NULL
@@ -37,7 +37,11 @@ _SUBMISSIONS = f"""
                )
            )) IS TRUE AS replaced
     FROM submissions
-    JOIN teams ON teams.id = submissions.team_id AND contest_id IS NOT NULL
+    JOIN teams ON teams.id = submissions.team_id
+    JOIN contests ON contests.id = contest_id
+    CROSS JOIN LATERAL (
+        SELECT submissions.is_final AND handed_in_at >= final_start(contests, teams.ends_at) IS TRUE
+    ) AS final (in_final)
     LEFT JOIN entries ON entries.id = entry_id
 """
 
@@ -59,6 +63,8 @@ class Submission:
     likeness: str
     handed_in_at: datetime
     is_final: bool
+    in_final: bool
+    """It is a final's copy, and that final has not been called off."""
     entry_id: int | None
     outcome: Outcome | None
     was_played: bool
@@ -99,6 +105,11 @@ class Submission:
     def counts(self) -> bool:
         """Whether it has spent an entry, or may yet."""
         return self.state != "failed" and not self.voided
+
+    @property
+    def is_rehearsed(self) -> bool:
+        """A final has no rehearsal to fail, or a bot could choose to stay away from it."""
+        return self.is_final or self.entry_id is not None
 
     @property
     def can_be_withdrawn(self) -> bool:
@@ -150,12 +161,10 @@ async def submissions_of_contest(database: Queryable, contest_id: str) -> list[S
     return [Submission(**row) for row in await database.fetch(query, contest_id)]
 
 
-async def is_rehearsed(database: Queryable, submission: Submission) -> bool:
-    """A final has no rehearsal to fail, or a bot could refuse to play and keep a lucky score."""
-    if submission.entry_id or not submission.is_final:
-        return submission.entry_id is not None
-    own = await submissions_of_team(database, submission.team_id)
-    return any(each.was_played and each.sha256 == submission.sha256 for each in own)
+async def finals_of_contest(database: Queryable, contest_id: str) -> list[Submission]:
+    """Oldest first."""
+    query = f"{_SUBMISSIONS} WHERE contest_id = $1 AND submissions.is_final ORDER BY 1"
+    return [Submission(**row) for row in await database.fetch(query, contest_id)]
 
 
 async def report_on(database: Queryable, submission: Submission) -> tuple[str, list[BoardUse]]:

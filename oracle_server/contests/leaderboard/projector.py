@@ -75,12 +75,14 @@ def _event(standings: Standings, links: Links) -> bytes:
 def _live_part(standings: Standings, links: Links) -> Markup:
     teams = standings.teams.values()
     practising = sum(bool(team.standings) and not team.counting for team in teams)
-    return _with_rows("projector_live.html", standings, links, ROOM, practising=practising)
+    return _with_rows(
+        "projector_live.html", standings, links, ROOM, practising=practising, is_live=True
+    )
 
 
 @shared_by_viewers
 def _all_rows(standings: Standings, links: Links) -> Document:
-    html = _with_rows("projector_rows.html", standings, links, len(standings.ranked))
+    html = _with_rows("projector_rows.html", standings, links, len(standings.ranked), is_live=False)
     return Document(html.encode(), PAGE_HEADERS)
 
 

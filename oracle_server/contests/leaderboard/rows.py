@@ -92,8 +92,14 @@ def row_of(standing: Standing) -> Row:
 
 
 def place_of(placing: Placing, standings: Standings) -> PlaceOfRow:
-    rank, row, is_close_call, previous, previous_rank, running = placing
-    place = PlaceOfRow(rank=rank, too_close_to_call=is_close_call, regranted=row.entry.regranted)
+    rank, row, is_close_call, previous, previous_rank, running, cut_off = placing
+    place = PlaceOfRow(
+        rank=rank,
+        too_close_to_call=is_close_call,
+        regranted=row.entry.regranted,
+        rounds=row.result.rounds,
+        cut_off=_open_entry(cut_off) if cut_off else None,
+    )
     if standings.league:
         place["by_oracle"] = [
             ScoreOnOracle(solved=score.solved, mean=score.mean)
@@ -109,12 +115,16 @@ def place_of(placing: Placing, standings: Standings) -> PlaceOfRow:
             score=previous.result.score,
         )
     if running:
-        place["running"] = RunningEntry(
-            software_version=running.entry.software_version,
-            games=running.result.games,
-            finished=running.result.finished,
-        )
+        place["running"] = _open_entry(running)
     return place
+
+
+def _open_entry(row: Standing) -> RunningEntry:
+    return RunningEntry(
+        software_version=row.entry.software_version,
+        games=row.result.games,
+        finished=row.result.finished,
+    )
 
 
 def _progress_line(course: Course) -> ProgressLine:

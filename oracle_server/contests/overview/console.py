@@ -8,11 +8,12 @@ from aiohttp import web
 from oracle_server.contests.core import announcements, schedule
 from oracle_server.contests.core.acts import Act, Acts
 from oracle_server.contests.core.announcements import announcements_of
+from oracle_server.contests.core.finals import teams_before_their_final
 from oracle_server.contests.core.model import Organiser
-from oracle_server.contests.core.teams import teams_yet_to_play
 from oracle_server.contests.frame.access import cookie_token
 from oracle_server.contests.frame.console import console_page, done, id_in_form, unknown_act
-from oracle_server.contests.frame.revealing import RevealWarning, act_of_form
+from oracle_server.contests.frame.paths import contest_in
+from oracle_server.contests.frame.revealing import act_of_form, reveal_warning
 from oracle_server.contests.frame.sign_in import CONSOLE
 from oracle_server.contests.hosting.judges import judges_of
 from oracle_server.contests.setup.routes import NewAnnouncement
@@ -27,7 +28,8 @@ routes = Routes()
 async def show(request: web.Request, caller: Organiser, statuses: Statuses) -> web.Response:
     contest = caller.contest
     is_new = request.query.get("done") == "create" and caller.actor == "organiser"
-    database, teams = statuses.database, await statuses.of(*await statuses.ranking(contest))
+    standings, in_order = await statuses.ranking(contest)
+    database, teams = statuses.database, await statuses.of(standings, in_order)
     return console_page(
         request,
         "overview",
@@ -36,7 +38,10 @@ async def show(request: web.Request, caller: Organiser, statuses: Statuses) -> w
         teams=teams,
         counts=Counter(team["status"] for team in teams),
         announcements=await announcements_of(database, contest.id),
-        warning=RevealWarning(await teams_yet_to_play(database, contest.id)),
+        warning=await reveal_warning(database, contest),
+        finalists=await teams_before_their_final(database, contest),
+        turnout=standings.turnout,
+        keeps_its_length=schedule.keeps_its_length(contest),
         judges=await judges_of(database, contest.id) if contest.is_hosted else None,
         freeze_after_thaw=contest.freeze_after_thaw(datetime.now(UTC)),
     )
@@ -48,7 +53,7 @@ async def take_form(
 ) -> web.Response:
     async with act_of_form(request, acts, caller, form) as act:
         await _carry_out(act, form)
-    is_held_back = form["act"] == "reveal" and act.contest.awaits_judges
+    is_held_back = form["act"] == "reveal" and (await contest_in(request)).awaits_judges
     return done(request, caller.contest, "reveal_later" if is_held_back else form["act"])
 
 
@@ -58,6 +63,8 @@ async def _carry_out(act: Act, form: Form) -> None:
             pass  # from an old page, and not meant for a freeze that is still to come
         case step if step in schedule.STEPS:
             await schedule.STEPS[step](act)
+        case "start":
+            await schedule.start(act, keep_length="keep_length" in form)
         case "close":
             await schedule.close(act, keep_extensions="keep_extensions" in form)
         case "announce":

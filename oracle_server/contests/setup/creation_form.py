@@ -43,6 +43,8 @@ _CLASSIC = {"base": 6, "length": 4, "games": 300, "preset": "classic"} | {
         "codes",
         "scoring",
         "ranked_entry",
+        "decided_by",
+        "final_seconds",
         "play",
         "admission",
         "guess_seconds",
@@ -179,8 +181,9 @@ def _wanted(form: Form) -> NewContest:
     if form.get("admission") == "join_code":
         fields["join_code"] = form.get("join_code") or new_join_code()
     # What a preset suggested gives way to other choices. What was typed is for the model to refuse.
-    if form.get("ranked_entry") != "latest" and not is_typed(form, "entry_interval_seconds"):
-        fields.pop("entry_interval_seconds", None)
+    for name in ("entry_interval_seconds", "decided_by"):
+        if form.get("ranked_entry") != "latest" and not is_typed(form, name):
+            fields.pop(name, None)
     needs_private_codes = form.get("play") == "hosted" or form.get("oraclefactories", "").strip()
     if needs_private_codes and not is_typed(form, "codes"):
         fields["codes"] = "private"

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from bots.protocol.contests import Admission
 from bots.protocol.hosting import LIMITS
-from contest.competition.entry_terms import Play, RankedEntry
+from contest.competition.entry_terms import DecidedBy, Play, RankedEntry
 from contest.competition.plan import BoardPlan, CodeSharing
 from contest.competition.results import Scoring
 from contest.game.board import MAX_GUESSES
@@ -23,6 +23,7 @@ from oracle_server.contests.core.field_types import (
     Committed,
     Description,
     Factories,
+    FinalSeconds,
     Games,
     GradeBand,
     GuessSeconds,
@@ -86,6 +87,8 @@ class Arrangements(RequestModel):
     """Whether the home page shows it."""
     entry_interval_seconds: Interval = 0
     """The least time between a team's ranked entries, where the latest one counts."""
+    final_seconds: FinalSeconds = 900
+    """The time for a team's final entry, or for a hosted final's further rounds."""
 
 
 class ContestChange(Arrangements):
@@ -105,6 +108,7 @@ class ContestChange(Arrangements):
     codes: Committed = None
     scoring: Settled = None
     ranked_entry: Settled = None
+    decided_by: Settled = None
     play: Settled = None
     guess_seconds: ByRejudging = None
     run_seconds: ByRejudging = None
@@ -121,6 +125,8 @@ class NewContest(NullMeansDefault, Arrangements, NewBoard):
     """`skill` takes the luck out of each game. It needs private `codes`, and so implies them."""
     ranked_entry: RankedEntry = "first"
     """Which of a team's entries counts. `latest` needs private codes too."""
+    decided_by: DecidedBy = "entries"
+    """`final` ranks each team by one more run after the end. It needs `latest`."""
     play: Play = "remote"
     """`hosted` has teams hand in their source, for a judge to play. It needs private codes too."""
     guess_seconds: GuessSeconds = LIMITS.guess_seconds
@@ -181,6 +187,9 @@ class NewContest(NullMeansDefault, Arrangements, NewBoard):
                 "it. For other codes, choose {@scoring} {@scoring=guesses}, {@ranked_entry} "
                 "{@ranked_entry=first} and {@play} {@play=remote}.",
             )
+        if self.decided_by == "final" and self.ranked_entry != "latest":
+            words = "{field} {@decided_by=final} needs {@ranked_entry} {@ranked_entry=latest}."
+            yield Fault("decided_by", words)
         yield from faults_in_interval(self.entry_interval_seconds, self.ranked_entry)
         yield from (in_boards := list(self._faults_in_boards()))
         if not in_boards and (games := sum(plan.games for plan in self.plans)) > MAX_GAMES:

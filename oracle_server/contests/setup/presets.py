@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from bots.protocol.contests import Admission
 from bots.protocol.hosting import LIMITS
+from contest.competition.entry_terms import DecidedBy
 from contest.game.board import Board
 from oracle_server.contests.core.editing import new_join_code
 from oracle_server.web.fields import Time
@@ -32,6 +33,7 @@ class Preset(NamedTuple):
     lasts: timedelta | None = None
     frozen_for: timedelta = timedelta()
     run_seconds: float = LIMITS.run_seconds
+    decided_by: DecidedBy = "entries"
 
 
 _CLASSIC = Board(6, 4)
@@ -42,13 +44,14 @@ _THREE_BOARDS = {_CLASSIC: 80, Board(10, 6): 80, Board(20, 10): 240}
 PRESETS: dict[PresetName, Preset] = {
     "jam": Preset(
         "Jam",
-        "Three hours in one room, with a join code. The last half hour is frozen.",
+        "Three hours in one room, with a join code. A final on fresh codes decides.",
         _THREE_BOARDS,
         admission="join_code",
         lasts=timedelta(hours=3),
         frozen_for=timedelta(minutes=30),
         entry_interval=timedelta(minutes=2),
         run_seconds=180,
+        decided_by="final",
     ),
     "assignment": Preset(
         "Assignment",
@@ -77,6 +80,7 @@ def with_preset(given: dict[str, object]) -> dict[str, object]:
     defaults["run_seconds"] = preset.run_seconds
     if given.get("ranked_entry") != "first":
         defaults["entry_interval_seconds"] = int(preset.entry_interval.total_seconds())
+        defaults["decided_by"] = preset.decided_by
     if len(preset.games) > 1 and all(given.get(name) is None for name in _FOR_OTHER_BOARDS):
         given = _with_boards(preset, given)
     elif given.get("boards") is None:

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from bots.protocol.contests import ContestBasics
 from bots.protocol.leaderboard import ContestState
-from contest.competition.entry_terms import Play
+from contest.competition.entry_terms import DecidedBy, Play
 from contest.competition.results import Scoring
 from contest.oracles.interface import OracleType
 from oracle_server.contests.core.field_types import GradeBand
@@ -28,6 +28,8 @@ class ContestReply(ContestBasics):
     score_method: str | None
     """Under `skill`, the name of the method that measures luck."""
     entry_interval_seconds: int
+    decided_by: DecidedBy
+    final_seconds: int
     play: Play
     state: ContestState
     starts_at: datetime | None
@@ -82,6 +84,8 @@ def contest_reply(contest: Contest, links: Links) -> ContestReply:
         score_method=contest.score_method,
         ranked_entry=contest.ranked_entry,
         entry_interval_seconds=contest.entry_interval_seconds,
+        decided_by=contest.decided_by,
+        final_seconds=contest.final_seconds,
         play=contest.play,
         admission=contest.admission,
         state=contest.state,
@@ -90,6 +94,8 @@ def contest_reply(contest: Contest, links: Links) -> ContestReply:
         ends_at=contest.ends_at,
         commitment=contest.dealer.commitment,
     )
+    if contest.can_hold_final:
+        reply["final"] = f"{uri}/final"
     if contest.is_hosted:
         reply["bots"] = f"{uri}/bots"
         reply["guess_seconds"], reply["run_seconds"] = contest.guess_seconds, contest.run_seconds

@@ -17,6 +17,7 @@ from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.frame.access import ORGANISER, ORGANISER_READING
 from oracle_server.contests.frame.console import console_page
 from oracle_server.contests.frame.paths import ORGANISING, SAME_CONTEST, AnnouncementId, contest_in
+from oracle_server.contests.frame.revealing import reveal_warning
 from oracle_server.contests.frame.sign_in import CONSOLE
 from oracle_server.contests.setup.new_contest import ContestChange
 from oracle_server.contests.setup.replies import OrganisedContestReply, organised_contest_reply
@@ -31,6 +32,11 @@ _AS_IT_IS_NOW = Reply(200, "The contest as it is now.")
 _AFTER_A_STEP = _AS_IT_IS_NOW._replace(links=[Link("downloadAudit showLog", SAME_CONTEST)])
 
 routes = Routes(ORGANISING)
+
+
+class Starting(NullMeansDefault):
+    keep_length: Flag | None = None
+    """Whether the freeze and the end move too. By default they do in an event of up to a day."""
 
 
 class Closing(NullMeansDefault):
@@ -76,10 +82,19 @@ async def change_contest(
     return await _after(request, acts, caller, step)
 
 
-@routes.api("POST /contest/{contest}/start", ORGANISER, _AFTER_A_STEP)
-async def start(request: web.Request, caller: Organiser, acts: Acts) -> OrganisedContestReply:
+@routes.api(
+    "POST /contest/{contest}/start",
+    ORGANISER,
+    _AFTER_A_STEP,
+    is_body_optional=True,
+    example={"keep_length": True},
+)
+async def start(
+    request: web.Request, caller: Organiser, body: Starting, acts: Acts
+) -> OrganisedContestReply:
     """Start it now."""
-    return await _after(request, acts, caller, schedule.start)
+    step = partial(schedule.start, keep_length=body.keep_length)
+    return await _after(request, acts, caller, step)
 
 
 @routes.api(
@@ -115,7 +130,7 @@ async def close(
 ) -> OrganisedContestReply:
     """End it now.
 
-    Unless a freeze is set, that also reveals it.
+    That begins its final, if one decides. Unless a freeze is set, the reveal follows.
     """
     step = partial(schedule.close, keep_extensions=body.keep_extensions)
     return await _after(request, acts, caller, step)
@@ -123,8 +138,19 @@ async def close(
 
 @routes.api("POST /contest/{contest}/reveal", ORGANISER, _AFTER_A_STEP)
 async def reveal(request: web.Request, caller: Organiser, acts: Acts) -> OrganisedContestReply:
-    """End it and make everything public."""
-    return await _after(request, acts, caller, schedule.reveal)
+    """End it and make everything public.
+
+    That cuts a final short. Read the final first, for the teams that have yet to finish theirs.
+    """
+
+    async def step(act: Act) -> None:
+        if names := [
+            team.name for team in (await reveal_warning(act.connection, act.contest)).finalists
+        ]:
+            warn(request, f"These teams are ranked without a final: {', '.join(names)}.")
+        await schedule.reveal(act)
+
+    return await _after(request, acts, caller, step)
 
 
 @routes.api(
@@ -185,4 +211,6 @@ async def _after(
     contest = await contest_in(request)
     if contest.state == "ended" and contest.awaits_judges:
         warn(request, "The reveal waits for the bots in the queue. To skip them, drop the queue.")
+    if organiser.contest.final_has_begun and not contest.final_has_begun:
+        warn(request, "The contest goes on, so the final that had begun is called off.")
     return organised_contest_reply(contest, links)

@@ -1,18 +1,29 @@
 """The page that changes a contest's title, times and admission."""
 
-from collections.abc import Iterator
-from datetime import timedelta
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
 from typing import Any
 
 from aiohttp import web
 
 from oracle_server.base.errors import Fault, Refusal
-from oracle_server.contests.core.acts import LONG_AGO, Acts
+from oracle_server.contests.core.acts import Act, Acts
 from oracle_server.contests.core.editing import change_contest
 from oracle_server.contests.core.model import Contest, Organiser
-from oracle_server.contests.core.schedule import TIMES, faults_in_rescheduling
+from oracle_server.contests.core.schedule import (
+    TIMES,
+    faults_in_rescheduling,
+    keeps_its_length,
+    moved_to_start_at,
+)
+from oracle_server.contests.core.teams import read_teams, shift_more_time
 from oracle_server.contests.frame.console import console_page, done
-from oracle_server.contests.frame.edits import edits_in, faults_in_join_code, is_typed
+from oracle_server.contests.frame.edits import (
+    edits_in,
+    faults_in_join_code,
+    faults_in_the_past,
+    is_typed,
+)
 from oracle_server.contests.frame.sign_in import CONSOLE
 from oracle_server.contests.setup.new_contest import Arrangements, ContestChange
 from oracle_server.web.forms import parse_form, read_form
@@ -25,8 +36,14 @@ routes = Routes()
 
 @routes.page("GET /contest/{contest}/console/settings", CONSOLE)
 async def show(request: web.Request, caller: Organiser) -> web.Response:
-    can_follow = bool(_lead_of_freeze(caller.contest))
-    return console_page(request, "settings", caller.contest, freeze_can_follow=can_follow)
+    contest = caller.contest
+    return console_page(
+        request,
+        "settings",
+        contest,
+        freeze_can_follow=bool(_lead_of_freeze(contest)),
+        keeps_its_length=keeps_its_length(contest),
+    )
 
 
 @routes.page("POST /contest/{contest}/console/settings", CONSOLE, refused_on=show)
@@ -35,11 +52,7 @@ async def save(request: web.Request, caller: Organiser, acts: Acts) -> web.Respo
     async with acts.begin(caller) as act:
         if any(is_typed(form, name) for name in TIMES):
             act.check_not_revealed()
-        change = _change(form, act.contest)
-        if change.get("ends_at") and change["ends_at"] < act.now - LONG_AGO:
-            fault = Fault("ends_at", "{field} is more than a day in the past. Check the date.")
-            raise Refusal(409, "would_reveal", fault)
-        await change_contest(act, change)
+        await change_contest(act, await _change(form, act))
         will_reveal = (await act.contest_so_far()).reveals_at and not act.contest.reveals_at
         if await act.has_revealed():
             raise Refusal(
@@ -51,25 +64,48 @@ async def save(request: web.Request, caller: Organiser, acts: Acts) -> web.Respo
     return done(request, caller.contest, "save_to_reveal" if will_reveal else "save", "/settings")
 
 
-def _change(form: dict[str, str], contest: Contest) -> dict[str, Any]:
+async def _change(form: dict[str, str], act: Act) -> dict[str, Any]:
+    contest = act.contest
     fields = edits_in(form, {name: getattr(contest, name) for name in _EDITABLE})
     if form.get("admission") != "join_code":
         fields.pop("join_code", None)
     if "unlist" in form:
         fields["listed"] = False
-
-    def as_wanted(change: ContestChange) -> dict[str, Any]:
-        wanted, lead = change.model_dump(exclude_unset=True), _lead_of_freeze(contest)
-        if lead and change.ends_at and "freeze_follows" in form:
-            wanted.setdefault("freezes_at", change.ends_at - lead)
-        return wanted
+    is_in_play = any(team.was_seen for team in await read_teams(act.connection, contest.id))
 
     def rules(change: ContestChange) -> Iterator[Fault]:
-        return faults_in_rescheduling(contest, as_wanted(change))
+        typed = change.model_dump(exclude_unset=True)
+        faults = [*faults_in_the_past(act.now, typed, "freezes_at", "ends_at")]
+        if is_in_play and change.starts_at and change.starts_at > act.now:
+            faults.append(Fault("starts_at", "{field} has yet to come, but teams have entered."))
+        yield from faults or faults_in_rescheduling(contest, _following(act, form, typed) | typed)
 
-    return as_wanted(parse_form(fields, ContestChange, faults_in_join_code(form), rules))
+    change = parse_form(fields, ContestChange, faults_in_join_code(form), rules)
+    typed = change.model_dump(exclude_unset=True)
+    following = _following(act, form, typed)
+    if end := following.get("ends_at"):
+        await shift_more_time(act, end)
+    return following | typed
+
+
+def _following(
+    act: Act, form: Mapping[str, str], typed: Mapping[str, Any]
+) -> dict[str, datetime | None]:
+    """The times that move with the one that was typed."""
+    contest, lead = act.contest, _lead_of_freeze(act.contest)
+    if typed.get("ends_at"):
+        if lead and "freeze_follows" in form:  # not so far back that it takes back what was shown
+            earliest = min(act.now, contest.freezes_at or act.now, typed["ends_at"])
+            start = typed.get("starts_at", contest.starts_at) or earliest
+            return {"freezes_at": max(typed["ends_at"] - lead, earliest, start)}
+    elif typed.get("starts_at") and "end_follows" in form and "ends_at" not in typed:
+        return moved_to_start_at(contest, typed["starts_at"])
+    return {}
 
 
 def _lead_of_freeze(contest: Contest) -> timedelta | None:
-    """How long before the end it lies. One exactly at the end follows it without being asked."""
-    return contest.ends_at - contest.freezes_at if contest.ends_at and contest.freezes_at else None
+    """How long before the end it lies. One at the end, or one put aside, follows unasked."""
+    is_early = contest.frozen and contest.planned_freeze not in (None, contest.freezes_at)
+    if is_early or not (contest.ends_at and contest.freezes_at):
+        return None
+    return contest.ends_at - contest.freezes_at

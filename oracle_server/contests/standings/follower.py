@@ -8,7 +8,7 @@ from typing import TypeVar
 from oracle_server.base.pacing import Pace
 from oracle_server.contests.core.announcements import announcements_of
 from oracle_server.contests.core.contests import load_contest
-from oracle_server.contests.core.entries import many_entries_of_teams
+from oracle_server.contests.core.entries import many_entries_of_teams, shut_among
 from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.core.teams import read_revisions
 from oracle_server.contests.standings.adjuster import entries_adjusted_since
@@ -37,6 +37,7 @@ class Follower:
     def _start_over(self) -> None:
         self._horizon = 0
         self._freezes_at: datetime | None = None
+        self._final_starts_at: datetime | None = None
         self._revisions: dict[int, int] = {}
         self._entries: dict[int, list[Entry]] = {}
         """By team."""
@@ -54,12 +55,15 @@ class Follower:
         factories = await factories_of(snapshot, contest.id) if contest.factories else []
         pace = Pace(_HEAD_START_SECONDS)
         await self._note_play(snapshot, contest)
-        await self._note_teams(snapshot, pace)
+        await self._note_teams(snapshot, contest, pace)
         await self._note_freeze(contest, pace)
-        if self._true.left_out != boards_left_out(factories):
-            self._true = self._new_ranker(None, factories)
+        by_final = contest.final_has_begun
+        if (self._true.left_out, self._true.by_final) != (boards_left_out(factories), by_final):
+            self._true = self._new_ranker(None, factories, by_final=by_final)
         await self._catch_up(snapshot, contest, pace)
-        true = self._true.standings(contest, announcements, factories, self._tallies)
+        shut = await shut_among(snapshot, self._true.unfinished_entries())
+        turnout = self._true.turnout_of(self._true)
+        true = self._true.standings(contest, announcements, factories, self._tallies, turnout, shut)
         if not (contest.frozen and contest.freezes_at):
             self._frozen = None
             return true, true
@@ -67,7 +71,9 @@ class Follower:
         if self._frozen is None or self._frozen.left_out != boards_left_out(factories):
             self._frozen = await self._frozen_ranker(contest.freezes_at, factories, pace)
             await self._catch_up(snapshot, contest, pace)
-        return self._frozen.standings(contest, announcements, factories, self._tallies), true
+        turnout = self._frozen.turnout_of(self._true)
+        public = self._frozen.standings(contest, announcements, factories, self._tallies, turnout)
+        return public, true
 
     async def _note_play(self, snapshot: Connection, contest: Contest) -> None:
         horizon = await read_horizon(snapshot)
@@ -82,7 +88,10 @@ class Follower:
                     self._tallies[entry_id].has_new_luck = True
         self._horizon = horizon
 
-    async def _note_teams(self, snapshot: Connection, pace: Pace) -> None:
+    async def _note_teams(self, snapshot: Connection, contest: Contest, pace: Pace) -> None:
+        if contest.final_starts_at != self._final_starts_at:  # it decides which finals are annulled
+            self._final_starts_at = contest.final_starts_at
+            self._revisions = dict.fromkeys(self._revisions, -1)
         revisions = await read_revisions(snapshot, self._contest_id)
         if revisions == self._revisions:
             return
@@ -129,16 +138,18 @@ class Follower:
     async def _frozen_ranker(
         self, freeze: datetime, factories: Sequence[Factory], pace: Pace
     ) -> Ranker:
-        if self._true.left_out != boards_left_out(factories):
+        if self._true.by_final or self._true.left_out != boards_left_out(factories):
             return self._new_ranker(freeze, factories)
         for entry_id in await self._active_since(freeze, pace):
             self._mark(entry_id)
         return self._true.frozen_at(freeze)
 
-    def _new_ranker(self, freeze: datetime | None, factories: Sequence[Factory]) -> Ranker:
+    def _new_ranker(
+        self, freeze: datetime | None, factories: Sequence[Factory], *, by_final: bool = False
+    ) -> Ranker:
         for team_id in self._entries:
             self._due.setdefault(team_id, set())
-        return Ranker(freeze, boards_left_out(factories))
+        return Ranker(freeze, boards_left_out(factories), by_final=by_final)
 
     async def _active_since(self, moment: datetime, pace: Pace) -> list[int]:
         """The ids of the entries that were made, or have finished a game, since then."""

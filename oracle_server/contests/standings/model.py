@@ -42,11 +42,18 @@ class TeamRecord(NamedTuple):
     standings: Sequence[Standing] = ()
     """Of those that are not voided."""
     counting: Standing | None = None
-    """The ranked entry on which the team stands."""
+    """The ranked entry on which the team stands, with the result that ranks the team."""
     previous: Standing | None = None
     """The one on which it stood before, under `latest`."""
-    running: Standing | None = None
-    """A newer one that is still being played."""
+    unfinished: Standing | None = None
+    """Its newest ranked entry, if that has open games."""
+
+
+class Turnout(NamedTuple):
+    """Of a final. It is public even under a freeze."""
+
+    played: int = 0
+    teams: int = 0
 
 
 class Racer(NamedTuple):
@@ -73,6 +80,9 @@ class Standings:
     announcements: Sequence[Announcement]
     league: League | None
     """Only in a contest with factories."""
+    shut: frozenset[int]
+    """The ids of the teams' unfinished entries that take no more guesses. None under a freeze."""
+    turnout: Turnout
     renderings: dict[object, LRUCache[Hashable, Any]] = field(default_factory=dict)
     """What `shared_by_viewers` has made of them."""
 
@@ -99,7 +109,24 @@ class Standings:
 
     def rank_of(self, entry: Entry) -> int | None:
         """None unless its team stands on it."""
-        return next((rank for rank, row in self.ranked if row.entry.id == entry.id), None)
+        counting = self.team(entry.team_id).counting
+        is_pooled = (
+            counting and counting.result.played_final and entry.in_final and not entry.voided
+        )
+        if not (counting and (is_pooled or counting.entry.id == entry.id)):
+            return None
+        return next(rank for rank, row in self.ranked if row is counting)
+
+    def cut_off(self, team: TeamRecord) -> Standing | None:
+        return (
+            team.unfinished if team.unfinished and team.unfinished.entry.id in self.shut else None
+        )
+
+    def running(self, team: TeamRecord) -> Standing | None:
+        """An entry that is being played, and is newer than the one on which the team stands."""
+        row, counting = team.unfinished, team.counting
+        is_newer = row and counting and row.entry.id > counting.entry.id
+        return row if is_newer and not self.cut_off(team) else None
 
     def result_of(self, games: Iterable[Progress], *, has_every_code: bool) -> EntryResult:
         """Of an entry's games as they are now, whatever these standings show of it."""
@@ -131,6 +158,7 @@ class Placing(NamedTuple):
     previous_rank: int | None = None
     """The rank that its `previous` entry would have today."""
     running: Standing | None = None
+    cut_off: Standing | None = None
 
 
 def placings(
@@ -146,7 +174,8 @@ def placings(
             key = team.previous.sort_key()
             better = bisect_left(ranked, key, key=lambda pair: pair[1].sort_key())
             previous_rank = 1 + better - (row.sort_key() < key)  # a team is not its own rival
-        yield Placing(rank, row, is_close, team.previous, previous_rank, team.running)
+        open_runs = standings.running(team), standings.cut_off(team)
+        yield Placing(rank, row, is_close, team.previous, previous_rank, *open_runs)
 
 
 def shared_by_viewers(
@@ -182,4 +211,5 @@ def figures_of(result: EntryResult) -> Figures:
         score=result.score,
         score_margin=result.score and result.figure_margin,
         score_pending=result.is_pending,
+        played_final=result.played_final,
     )

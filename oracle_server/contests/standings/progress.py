@@ -44,7 +44,10 @@ def courses_of(standings: Standings) -> list[Course]:
 
 def _steps(team: TeamRecord) -> list[Step]:
     steps: list[Step] = []
-    for row in reversed(team.standings):
+    rows = [row for row in team.standings if not row.entry.in_final]
+    if team.counting and team.counting.result.played_final:
+        rows.append(team.counting)  # all of its rounds together
+    for row in reversed(rows):
         at, figure = row.last_finish, row.result.figure
         is_finished = row.entry.kind == "ranked" and row.result.is_over
         # One that finished after a newer one never counted.

@@ -4,12 +4,12 @@ from bisect import bisect_left, insort
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
-from contest.competition.entry_terms import entry_that_counts
+from contest.competition.finals import Run, run_that_counts
 from contest.competition.standings import rank_by
 from oracle_server.contests.core.announcements import Announcement
 from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.standings.league import draw_up_league
-from oracle_server.contests.standings.model import Racer, Standing, Standings, TeamRecord
+from oracle_server.contests.standings.model import Racer, Standing, Standings, TeamRecord, Turnout
 from oracle_server.contests.standings.tallies import EntryTally
 from oracle_server.factories.store import Factory
 
@@ -21,8 +21,11 @@ ANNOUNCEMENTS_SHOWN = 50
 class Ranker:
     """The true order, or with a `freeze` that of the games and entries from before it."""
 
-    def __init__(self, freeze: datetime | None, left_out: tuple[int, ...]) -> None:
+    def __init__(
+        self, freeze: datetime | None, left_out: tuple[int, ...], *, by_final: bool = False
+    ) -> None:
         self.freeze = freeze
+        self.by_final = by_final
         self.left_out = left_out
         """The numbers of the factories whose games do not count."""
         self._teams: dict[int, TeamRecord] = {}
@@ -61,7 +64,7 @@ class Ranker:
                 rows.append(row)
         if (entries, rows) != (list(before.entries), list(before.standings)):
             self._replace(before.standings, rows)
-            self._teams[team_id] = _record_of(entries, rows)
+            self._teams[team_id] = _record_of(entries, rows, self.by_final)
             self._standings = None
 
     def remove_team(self, team_id: int) -> None:
@@ -69,15 +72,29 @@ class Ranker:
             self._replace(team.standings, [])
             self._standings = None
 
+    def unfinished_entries(self) -> list[int]:
+        return [team.unfinished.entry.id for team in self._teams.values() if team.unfinished]
+
+    def turnout_of(self, true: "Ranker") -> Turnout:
+        """Among the teams that this ranker shows, and any others that have played."""
+        if not true.by_final:
+            return Turnout()
+        counting = filter(None, (team.counting for team in true._teams.values()))
+        played = {row.entry.team_id for row in counting if row.result.played_final}
+        shown = (team_id for team_id, team in self._teams.items() if team.counting)
+        return Turnout(len(played), len(played.union(shown)))
+
     def standings(
         self,
         contest: Contest,
         announcements: Sequence[Announcement],
         factories: Sequence[Factory],
         tallies: Mapping[int, EntryTally],
+        turnout: Turnout,
+        shut: frozenset[int] = frozenset(),
     ) -> Standings:
         """The same object as before if nothing has changed, with all that was rendered of it."""
-        surroundings = contest, announcements, factories
+        surroundings = contest, announcements, factories, turnout, shut
         if self._standings and surroundings == self._surroundings:
             return self._standings
         counting = sorted(filter(None, (team.counting for team in self._teams.values())), key=_age)
@@ -101,6 +118,8 @@ class Ranker:
             [racer for racer in race if racer.milestones],
             announcements[:ANNOUNCEMENTS_SHOWN],
             draw_up_league(contest, factories, results) if factories else None,
+            shut,
+            turnout,
         )
         return self._standings
 
@@ -130,15 +149,18 @@ class Ranker:
                     insort(rows, row, key=key)
 
 
-def _record_of(entries: Sequence[Entry], rows: Sequence[Standing]) -> TeamRecord:
-    ranked = [row for row in rows if row.entry.kind == "ranked"]
+def _record_of(entries: Sequence[Entry], rows: Sequence[Standing], by_final: bool) -> TeamRecord:
+    ranked = {row.entry.id: row for row in rows if row.entry.kind == "ranked"}
     if not ranked:
         return TeamRecord(entries, rows)
-    counting = entry_that_counts(ranked, lambda row: row.result.is_over)
-    earlier = (row for row in reversed(ranked) if row.entry.id < counting.entry.id)
+    runs = [Run(row.entry.id, row.entry.in_final, row.result) for row in ranked.values()]
+    run = run_that_counts(runs, final_has_begun=by_final)
+    counting, newest = ranked[run.entry_id], ranked[max(ranked)]
+    earlier = (row for row in reversed(ranked.values()) if row.entry.id < run.entry_id)
     previous = next((row for row in earlier if row.result.is_over), None)
-    running = None if ranked[-1] is counting else ranked[-1]
-    return TeamRecord(entries, rows, counting, previous, running)
+    if by_final:  # a move against a provisional result would say nothing
+        counting, previous = Standing(counting.entry, run.result, counting.last_finish), None
+    return TeamRecord(entries, rows, counting, previous, None if newest.result.is_over else newest)
 
 
 def _age(row: Standing) -> tuple[float, ...]:

@@ -1,5 +1,7 @@
 """The console's page of all teams, and that of one."""
 
+from functools import partial
+
 from aiohttp import web
 
 from oracle_server.base.errors import Fault, Refusal
@@ -9,7 +11,7 @@ from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.core.removing import WAIT_SECONDS, delete_removed_teams, remove_team
 from oracle_server.contests.core.teams import faults_in_extension, name_faults, read_teams
 from oracle_server.contests.frame.console import console_page, done, id_in_form, unknown_act
-from oracle_server.contests.frame.edits import edits_in
+from oracle_server.contests.frame.edits import edits_in, faults_in_the_past
 from oracle_server.contests.frame.paths import TeamId
 from oracle_server.contests.frame.revealing import act_of_form
 from oracle_server.contests.frame.sign_in import CONSOLE
@@ -84,15 +86,15 @@ async def _carry_out(act: Act, team_id: int, form: dict[str, str]) -> list[Ticke
             edits = edits_in(form, await editable_fields(act, team_id))
             name = str(edits.get("team_name", "")).replace("\0", "")
             taken = await name_faults(act.connection, act.contest.id, team_id, name)
-            change = parse_form(
-                edits, TeamChange, taken, lambda it: faults_in_extension(act.contest, it.ends_at)
-            )
+            change = parse_form(edits, TeamChange, taken, partial(_faults_in_time, act))
             await change_team(act, team_id, change)
         case "void":
             await void_entry(act, id_in_form(form, "entry"))
         case "regrant":
             await _check_no_newer_entry(act, team_id, form)
-            if not await regrant(act, team_id, parse_form(form, Grant).ends_at):
+            if not await regrant(
+                act, team_id, parse_form(form, Grant, (), partial(_faults_in_time, act)).ends_at
+            ):
                 words = (
                     "Nothing was granted: the team's time is over, so it could not make a new "
                     "entry. Give it more time with the grant."
@@ -105,6 +107,11 @@ async def _carry_out(act: Act, team_id: int, form: dict[str, str]) -> list[Ticke
         case _:
             raise unknown_act()
     return []
+
+
+def _faults_in_time(act: Act, typed: TeamChange | Grant) -> list[Fault]:
+    too_early = faults_in_extension(act.contest, typed.ends_at)
+    return [*too_early] or [*faults_in_the_past(act.now, dict(typed), "ends_at")]
 
 
 async def _check_no_newer_entry(act: Act, team_id: int, form: Form) -> None:

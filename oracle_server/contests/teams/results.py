@@ -63,7 +63,8 @@ def _results_of(teams: Sequence[TeamStatus]) -> list[Result]:
 
 def _results_csv(contest: Contest, teams: Sequence[TeamStatus]) -> bytes:
     """It can be imported again as a roster."""
-    columns = [*_RESULT_COLUMNS, *(_SCORE_COLUMNS if contest.scoring == "skill" else ())]
+    columns = list(_RESULT_COLUMNS)
+    columns += _SCORE_COLUMNS if contest.has_scores else ()
     columns += ["source_sha256"] if contest.is_hosted else []
     by_board = {
         f"{name} {figure}": (number, figure)
@@ -71,8 +72,9 @@ def _results_csv(contest: Contest, teams: Sequence[TeamStatus]) -> bytes:
         for figure in ("solved", "mean", "adjusted_mean")
         if figure != "adjusted_mean" or number in contest.adjusted_boards
     }
+    finals = ["played_final"] if contest.final_state else []
     rows = (
         {**team, **{name: team["boards"][n].get(figure) for name, (n, figure) in by_board.items()}}
         for team in teams
     )
-    return write_csv([*columns, *by_board], rows)
+    return write_csv([*columns, *by_board, *finals], rows)

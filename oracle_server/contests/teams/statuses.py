@@ -1,6 +1,7 @@
 """Each team at a glance, for its organiser: its result, its entries and its last refusal."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -14,12 +15,12 @@ from oracle_server.contests.core.teams import read_team, read_teams
 from oracle_server.contests.entering.refusal_log import LastRefusal, RefusalLog
 from oracle_server.contests.roster.members import Contact, Person, as_person, contact_of, members_of
 from oracle_server.contests.standings.luck_test import Finding, LuckTester, findings_on, no_finding
-from oracle_server.contests.standings.model import Standings, TeamRecord, figures_of
+from oracle_server.contests.standings.model import Standings, figures_of
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.database.pool import Database
 
 Status: TypeAlias = Literal[
-    "not_seen", "practised", "handed_in", "playing", "done", "voided", "regranted"
+    "not_seen", "practised", "handed_in", "playing", "cut_off", "done", "voided", "regranted"
 ]
 
 
@@ -30,6 +31,7 @@ class EntryStatus(TypedDict):
     created_at: datetime
     regranted: bool
     voided: bool
+    final: bool
 
 
 class Result(Contact, Finding, Figures):
@@ -92,6 +94,7 @@ class Statuses(NamedTuple):
         findings = await findings_on(self.tester, contest, [row.entry for row in counting])
         ranks = {row.entry.team_id: rank for rank, row in standings.ranked}
         nothing = contest.result_type.of_games(contest.boards, [])
+        nothing = replace(nothing, played_final=False if contest.final_has_begun else None)
 
         def status_of(team: Team) -> TeamStatus:
             record = standings.team(team.id)
@@ -103,9 +106,9 @@ class Statuses(NamedTuple):
                 team_name=team.name,
                 **contact_of(team, members[team.id]),
                 category=team.category,
-                status=_status(team, record),
+                status=_status(team, standings),
                 software_version=row.entry.software_version if row else None,
-                games=standings.games,
+                games=result.games if row else standings.games,
                 solved=result.total.solved,
                 guesses=result.total.guesses,
                 mean=result.total.mean,
@@ -136,9 +139,12 @@ class Statuses(NamedTuple):
         return sorted(teams, key=lambda team: places.get(team.id, len(places)))
 
 
-def _status(team: Team, record: TeamRecord) -> Status:
+def _status(team: Team, standings: Standings) -> Status:
+    record = standings.team(team.id)
+    if record.unfinished:
+        return "cut_off" if standings.cut_off(record) else "playing"
     if record.counting:
-        return "done" if record.counting.result.is_over and not record.running else "playing"
+        return "done"
     if team.regrant_waiting:
         return "regranted"
     if any(entry.kind == "ranked" and entry.voided for entry in record.entries):
@@ -156,4 +162,5 @@ def _entry_status(entry: Entry) -> EntryStatus:
         created_at=entry.created_at,
         regranted=entry.regranted,
         voided=entry.voided,
+        final=entry.in_final,
     )

@@ -2,7 +2,8 @@
 // server only for the organiser's token, or once the freeze is over.
 import { glideWhenLive, prepareGlide } from "./glide.js";
 import { morph, parse } from "./morph.js";
-import { standingsAfter } from "./reveal.js";
+import { rowOf, standingsAfter } from "./reveal.js";
+import { ask, askForToken } from "./reveal-dialog.js";
 
 const ROOM = 30;
 const STEPS = { " ": 1, ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
@@ -15,20 +16,15 @@ const dialog = projector.querySelector("dialog");
 let frozenRows; // kept, because a thaw takes them off the server
 let reveal; // { finalRows, isFinal, steps }, while one is on
 let wasRevealed = false; // to its end, so that the thaw need not begin it again
-let heldBack; // what the stream has sent meanwhile
+let heldBack; // while a reveal is on or about to begin: what the stream has last sent
 
-const isFrozen = () => Boolean(live.querySelector("[data-frozen]"));
+const headOf = (page) => page.querySelector("#projector-head");
+const isFrozen = (page = live) => "frozen" in headOf(page).dataset;
+const isOver = (page = live) => "over" in headOf(page).dataset;
 const nameOf = (team) => team.row.querySelector(".name").textContent;
 
-async function ask(address, options) {
-  const reply = await fetch(address, options);
-  if (reply.status === 403) throw new Error("That is not this contest's token.");
-  if (!reply.ok) throw new Error((await reply.json()).message);
-  return reply.text();
-}
-
 async function fetchRows(headers = {}) {
-  const list = parse(await ask(projector.dataset.rows, { headers })).querySelector("ol");
+  const list = parse(await ask("/projector/rows", { headers })).querySelector("ol");
   return { rows: [...list.children], frozen: "frozen" in list.dataset, isFinal: "over" in list.dataset };
 }
 
@@ -50,6 +46,7 @@ async function fetchThawedRows() {
 
 function begin({ rows, isFinal }) {
   if (!rows.length) return leave();
+  heldBack ??= live.innerHTML;
   reveal = { finalRows: rows, isFinal, steps: 0 };
   projector.classList.add("revealing");
   live.querySelector("#nobody")?.replaceWith(Object.assign(document.createElement("ol"), { id: "board" }));
@@ -58,14 +55,12 @@ function begin({ rows, isFinal }) {
 }
 
 function draw() {
-  const before = frozenRows ?? [];
-  const { teams, latest, next } = standingsAfter(reveal.steps, before, reveal.finalRows, ROOM);
+  const { teams, latest, next } = standingsAfter(reveal.steps, frozenRows ?? [], reveal.finalRows, ROOM);
   // The screen reaches down to the next team, but never leaves out the one that is being announced.
   const lowest = Math.max(ROOM, teams.indexOf(next) + 1, teams.indexOf(latest) + 1);
   const end = latest ? Math.min(lowest, teams.indexOf(latest) + ROOM) : lowest;
   const rows = teams.slice(end - ROOM, end).map((team) => {
-    const row = team.row.cloneNode(true);
-    row.querySelector(".peg").textContent = team.pending ? "?" : team.rank;
+    const row = rowOf(team);
     const marks = { pending: team.pending, next: team === next, latest: team === latest, winner: reveal.isFinal && !next && team.rank === 1 };
     for (const [mark, applies] of Object.entries(marks)) row.classList.toggle(mark, applies);
     return row.outerHTML;
@@ -94,15 +89,15 @@ function leave() {
   projector.classList.remove("revealing");
   if (heldBack) morph(live, heldBack);
   heldBack = null;
+  rememberFrozenRows();
 }
 
-function askForToken() {
-  if (isFrozen() && !reveal) dialog.showModal();
-}
-
-function warnOfOpenPlay(isOpen) {
-  for (const part of dialog.querySelectorAll("#still-open, #close")) part.hidden = !isOpen;
-  dialog.querySelector("#begin").textContent = isOpen ? "Show the standings so far" : "Begin";
+async function revealWithToken() {
+  if (!isFrozen() || reveal) return;
+  const reply = await askForToken(fetchRows);
+  if (!reply) return;
+  await rememberFrozenRows();
+  begin(reply);
 }
 
 function toggleFullScreen() {
@@ -110,39 +105,22 @@ function toggleFullScreen() {
   else document.documentElement.requestFullscreen();
 }
 
+// Only the board waits for a reveal. One that the news has overtaken ends.
 live.addEventListener("live:before", (event) => {
-  const awaitsThaw = frozenRows && isFrozen() && !heldBack && !wasRevealed;
-  const thaws = awaitsThaw && !parse(event.detail).querySelector("[data-frozen]");
-  if (!thaws && !heldBack) return;
+  const news = parse(event.detail);
+  const [thaws, reopens] = [isFrozen() && !isFrozen(news), isOver() && !isOver(news)];
+  if (!isOver(news) && (reopens || !reveal)) wasRevealed = false;
+  const isCeremony = thaws && isOver(news) && frozenRows && !wasRevealed && !reveal?.isFinal;
+  if (heldBack && !isCeremony && (reopens || (thaws && !reveal?.isFinal))) leave();
+  if (!isCeremony && !heldBack) return;
   event.preventDefault();
   heldBack = event.detail;
-  if (!thaws) return;
+  headOf(live).replaceWith(headOf(news));
+  if (!isCeremony) return;
   dialog.close();
   fetchThawedRows().then(begin, leave);
 });
 live.addEventListener("live:after", rememberFrozenRows);
-
-dialog.addEventListener("submit", async (event) => {
-  if (event.submitter?.id === "cancel") return;
-  event.preventDefault();
-  const headers = { Authorization: `Bearer ${dialog.querySelector("#token").value.trim()}` };
-  try {
-    if (event.submitter?.id === "close") await ask(projector.dataset.close, { method: "POST", headers });
-    const reply = await fetchRows(headers);
-    if (!reply.isFinal && dialog.querySelector("#still-open").hidden) return warnOfOpenPlay(true);
-    await rememberFrozenRows();
-    dialog.close();
-    heldBack ??= live.innerHTML;
-    begin(reply);
-  } catch (error) {
-    dialog.querySelector(".error").textContent = error.message;
-  }
-});
-dialog.addEventListener("close", () => {
-  dialog.querySelector("form").reset();
-  dialog.querySelector(".error").textContent = "";
-  warnOfOpenPlay(false);
-});
 
 document.addEventListener("keydown", (event) => {
   if (dialog.open || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -151,13 +129,13 @@ document.addEventListener("keydown", (event) => {
     if (by < 0 || !reveal.isOver) reveal.steps = Math.max(0, reveal.steps + by);
     draw();
   } else if (reveal && event.key === "Escape") leave();
-  else if (event.key.toLowerCase() === "r") askForToken();
+  else if (event.key.toLowerCase() === "r") revealWithToken();
   else if (event.key.toLowerCase() === "f") toggleFullScreen();
   else return;
   event.preventDefault();
 });
 
-projector.querySelector("#reveal").addEventListener("click", askForToken);
+projector.querySelector("#reveal").addEventListener("click", revealWithToken);
 projector.querySelector("#fullscreen").addEventListener("click", toggleFullScreen);
 projector.querySelector("#controls").hidden = false;
 glideWhenLive("#board li");

@@ -9,8 +9,8 @@ function compare(one, other) {
 function blank(finalRow) {
   const row = finalRow.cloneNode(true);
   row.dataset.order = "0 0 0";
-  row.querySelector("progress").value = 0;
-  for (const news of row.querySelectorAll(".news")) news.remove();
+  Object.assign(row.querySelector("progress"), { value: 0, max: 1 });
+  for (const hidden of row.querySelectorAll(".news, .solved small")) hidden.remove();
   for (const figure of row.querySelectorAll(".figure")) figure.textContent = "–";
   return row;
 }
@@ -24,7 +24,8 @@ export function standingsAfter(steps, frozenRows, finalRows, room) {
   const onScreen = new Set([...frozenRows.slice(0, room), ...finalRows.slice(0, room)].map((row) => row.id));
   const teams = finalRows.map((final) => {
     const pending = onScreen.has(final.id);
-    return { final, pending, row: pending ? (frozen.get(final.id) ?? blank(final)) : final };
+    const frozenRank = frozen.get(final.id)?.querySelector(".peg").textContent;
+    return { final, pending, frozenRank, row: pending ? (frozen.get(final.id) ?? blank(final)) : final };
   });
   // Level teams go by their ids: their final order must not show before its time.
   const sort = () => teams.sort((a, b) => compare(a.row, b.row) || a.row.id.localeCompare(b.row.id, "en", { numeric: true }));
@@ -46,4 +47,16 @@ export function standingsAfter(steps, frozenRows, finalRows, room) {
     team.isSettled = index >= firstPastHidden && String(team.rank) === team.final.querySelector(".peg").textContent;
   });
   return { teams, latest, next };
+}
+
+/** A team's row as it is now shown. It has moved from its frozen rank to its place on the screen. */
+export function rowOf(team) {
+  const row = team.row.cloneNode(true);
+  row.querySelector(".peg").textContent = team.pending ? "?" : team.rank;
+  const places = team.frozenRank - team.rank;
+  if (places && !team.pending) {
+    const move = { className: `move move-${places > 0 ? "up" : "down"}`, textContent: `${places > 0 ? "▲" : "▼"}${Math.abs(places)}` };
+    row.querySelector(".news").prepend(Object.assign(document.createElement("span"), move), " ");
+  }
+  return row;
 }
