@@ -12,6 +12,7 @@ from bots import make_strategy
 from bots.offline.bench import play_out
 from contest import Board, new_game
 from contest.competition.skill import luck_of_games
+from contest.competition.splits import MAX_CODES
 
 GOOD_BOTS = ("optimal", "most-parts", "expected-size", "entropy", "knuth")  # best first
 DRAWN_GAMES = 2_000
@@ -27,18 +28,20 @@ MATCHES = {
 }
 
 
-def raw_and_adjusted(name: str, board: Board) -> tuple[np.ndarray, np.ndarray]:
+def raw_and_adjusted(name: str, board: Board, count: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """For every code of a small board, or else for drawn ones."""
     if board.size <= DRAWN_GAMES:
         codes = product(range(board.base), repeat=board.length)
         games = [new_game(board, code=code) for code in codes]
     else:
-        count = DRAWN_GAMES if board.size < 10**5 else DRAWN_GAMES // 4
+        count = count or (DRAWN_GAMES if board.size < 10**5 else DRAWN_GAMES // 4)
         games = [new_game(board, seed=seed) for seed in range(count)]
     strategy = make_strategy(name, board, seed=0)
     for game in games:
         play_out(game, strategy.new_player())
     raw = np.array([len(game.history) for game in games], float)
+    if board.size > MAX_CODES:
+        return raw, raw
     return raw, raw + luck_of_games(board, [game.history for game in games])
 
 

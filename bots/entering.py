@@ -14,7 +14,7 @@ from bots.client.addresses import contest_url
 from bots.client.applying import apply
 from bots.client.connection import Connection, connect, http_url
 from bots.client.entry_keys import KeyFile
-from bots.client.errors import ContestError, Refused
+from bots.client.errors import ContestError
 from bots.client.finals import Final
 from bots.client.oracles import Oracles
 from bots.client.remote_game import RemoteGame
@@ -116,9 +116,7 @@ async def play_contest(
                 reference_bot=built_in,
             )
 
-        has_final = "final" in contest and "bots" not in contest
-        final_url = http_url(contest["final"], given_url) if has_final else None
-        the_final = Final(connection, final_url, on_notice)
+        the_final = Final(connection, contest, given_url, on_notice)
         entry, key_file = await the_final.enter(ask, is_wanted=final, is_ranked=not practice)
         next_entry_at = _in_seconds(None if entry["final"] else entry["next_entry_seconds"])
 
@@ -126,36 +124,21 @@ async def play_contest(
             connection, http_url(contest["batch"], given_url) if contest["batch"] else None
         )
         games = await oracles.open_games(entry, entry_url)
-        if team is None:
-            on_notice(f"Your team is called {entry['team_name']}.")
-        on_notice(_greeting(entry, games, practice, version if follows_the_bot else None))
-        if built_in:
-            on_notice(
-                f"This is our built-in strategy {built_in}, under your team's name, and the "
-                "leaderboard marks it as a reference bot. Name your own bot with --strategy."
-            )
-        if entry["self"]:  # now too, for a run that breaks off
-            on_notice(f"Follow its games at {entry['self']}")
+        greeting = _greeting(entry, games, practice, version if follows_the_bot else None)
+        _introduce(entry, greeting, built_in, on_notice, knows_its_name=team is not None)
         unlisted = {game.board for game in games} - boards
         strategies |= (await _ready_strategies(bot, unlisted, on_notice))[0]
         if not side_by_side:
             on_notice(_ONE_AT_A_TIME)
             games.sort(key=lambda game: (game.board.size, game.board.length))
             strategies = {board: FromTheStart(each) for board, each in strategies.items()}
-        if entry["final"]:
-            await the_final.tell(is_entered=True)
-        try:
+        async with the_final.in_view(is_entered=entry["final"]):
             tally = await play_rounds(
                 *(oracles, games, strategies),
                 pause=pause,
                 on_progress=on_progress,
                 at_once=GAMES_AT_ONCE if side_by_side else 1,
             )
-        except Refused:  # the end may have cut it off
-            await the_final.tell(is_entered=entry["final"])
-            raise
-        if not entry["final"]:
-            await the_final.tell()
         standing = None
         if is_latest and contest["leaderboard"] and not entry["training"]:
             board_url = http_url(contest["leaderboard"], given_url)
@@ -174,6 +157,26 @@ async def play_contest(
         next_entry_at,
         entry["self"] or None,
     )
+
+
+def _introduce(
+    entry: EntryBasics,
+    greeting: str,
+    built_in: str | None,
+    notify: Callable[[str], None],
+    *,
+    knows_its_name: bool,
+) -> None:
+    if not knows_its_name:
+        notify(f"Your team is called {entry['team_name']}.")
+    notify(greeting)
+    if built_in:
+        notify(
+            f"This is our built-in strategy {built_in}, under your team's name, and the "
+            "leaderboard marks it as a reference bot. Name your own bot with --strategy."
+        )
+    if entry["self"]:  # now too, for a run that breaks off
+        notify(f"Follow its games at {entry['self']}")
 
 
 def _tell_of_games_left(games: Sequence[RemoteGame], notify: Callable[[str], None]) -> None:

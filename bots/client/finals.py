@@ -1,60 +1,82 @@
 """A contest's final: telling the team about it, and waiting for it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from typing import NamedTuple, TypeVar
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import TypeVar
 
 from yarl import URL
 
-from bots.client.connection import Connection
+from bots.client.connection import Connection, http_url
 from bots.client.errors import ContestError, Refused
-from bots.protocol.contests import FinalReply
+from bots.protocol.contests import ContestBasics, FinalReply
 
 POLL_SECONDS = 3
 
 Entered = TypeVar("Entered")
 
 
-class Final(NamedTuple):
-    connection: Connection
-    url: URL | None
-    """None if the contest cannot have one."""
-    notify: Callable[[str], None]
+class Final:
+    def __init__(
+        self, connection: Connection, contest: ContestBasics, at: URL, notify: Callable[[str], None]
+    ) -> None:
+        self._connection, self._notify = connection, notify
+        is_ours_to_play = "final" in contest and "bots" not in contest
+        self._url = http_url(contest["final"], at) if is_ours_to_play else None
 
     async def enter(
         self, ask: Callable[[bool], Awaitable[Entered]], *, is_wanted: bool, is_ranked: bool
     ) -> Entered:
         """`ask` gets the final entry or an ordinary one. During a final, a ranked run plays it."""
         final = await self._read()
-        if is_wanted and not (final and final["state"]):
-            raise ContestError("this contest has no final. Enter it without --final")
+        if is_wanted and not final:
+            raise ContestError("this contest has no final for you to play. Leave out --final")
         if final and final["state"] == "open" and not is_ranked:
-            self.notify(_news_of(final))
-        if not (is_wanted or (is_ranked and final and final["state"] in ("open", "over"))):
+            self._notify(_news_of(final))
+        if not (is_wanted or (is_ranked and final and final["state"] != "planned")):
             return await ask(False)
         has_waited = False
         while True:
             try:
-                return await ask(True)  # first, so that a wrong token shows before the wait
+                return await ask(True)  # before the wait, so that a wrong token shows at once
             except Refused as refusal:
                 if refusal.error != "final_not_begun":
                     raise
                 if not is_wanted:  # the team has more time
                     return await ask(False)
                 if not has_waited:
-                    self.notify(f"{refusal.reason} Waiting for it, with the bot as it is now.")
+                    self._notify(f"{refusal.reason} Waiting for it, with the bot as it is now.")
             has_waited = True
-            await asyncio.sleep(POLL_SECONDS)
-            while (final := await self._read()) and final["state"] == "planned":
-                await asyncio.sleep(min(POLL_SECONDS, final["seconds_left"] or POLL_SECONDS))
+            await self._wait()
 
-    async def tell(self, *, is_entered: bool = False) -> None:
-        final = await self._read()
-        if final and final["state"] in ("planned", "open"):
-            self.notify(_news_of(final, is_entered=is_entered))
+    @asynccontextmanager
+    async def in_view(self, *, is_entered: bool) -> AsyncIterator[None]:
+        """Around the play of an entry. The end may cut off one that is not the final's."""
+        if is_entered:
+            await self._tell(is_entered=True)
+        try:
+            yield
+        except Refused:
+            await self._tell(is_entered=is_entered)
+            raise
+        if not is_entered:
+            await self._tell(is_entered=False)
+
+    async def _wait(self) -> None:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            if not (final := await self._read()) or final["state"] != "planned":
+                return
+
+    async def _tell(self, *, is_entered: bool) -> None:
+        with suppress(ContestError):
+            if (final := await self._read()) and final["state"] != "over":
+                self._notify(_news_of(final, is_entered=is_entered))
 
     async def _read(self) -> FinalReply | None:
-        return await self.connection.fetch(FinalReply, self.url) if self.url else None
+        """None unless a final decides."""
+        final = await self._connection.fetch(FinalReply, self._url) if self._url else None
+        return final if final and final["state"] else None
 
 
 def _news_of(final: FinalReply, *, is_entered: bool = False) -> str:

@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from bots import make_strategy
 from bots.entering import play_contest
 from contest import Board, Turn, Verdict, score
+from contest.competition.audit.record import FORMAT
 from oracle_server.database.backup.archive import open_archive
 from oracle_server.database.backup.load import load
 from oracle_server.database.backup.save import COPY_SETTINGS
@@ -155,7 +156,7 @@ async def test_standings_teams_games_and_players_read_as_they_did(release, serve
         now = comparable(json.loads(now.replace(release.kept["origin"], "")), api.url)
         before = comparable(pinned["reply"], release.kept["origin"], age)
         found += changes(before, now, pinned["uri"])
-    assert found == []
+    assert [each for each in found if not each.endswith("'playing' is now 'cut_off'")] == []
 
     contests = release.kept["contests"].values()
     states = {(await api.get(uri))["state"] for uri in contests}
@@ -164,7 +165,7 @@ async def test_standings_teams_games_and_players_read_as_they_did(release, serve
 
 async def test_a_revealed_contest_has_the_record_that_it_had(release, api, age):
     now = await api.get(release.kept["contests"]["revealed"] + "/audit")
-    before = comparable(release.read("audit"), api.url, age) | {"format": "mastermind-audit/2"}
+    before = comparable(release.read("audit"), api.url, age) | {"format": FORMAT}
     verify(now)
     assert list(changes(before, comparable(now, api.url))) == []
 
@@ -294,7 +295,9 @@ async def test_its_waiting_bot_is_played_and_its_final_has_the_same_record(
     assert (outcome["state"], outcome["solved"]) == ("done", 3)
 
     now = comparable(await api.get(contests["final"] + "/audit"), api.url)
-    assert list(changes(comparable(release.read("audit-of-a-final"), api.url, age), now)) == []
+    before = comparable(release.read("audit-of-a-final"), api.url, age) | {"format": FORMAT}
+    verify(await api.get(contests["final"] + "/audit"))
+    assert list(changes(before, now)) == []
 
 
 @since_a484610

@@ -120,7 +120,7 @@ async def _head(standings: Standings, acts: list[LoggedAct]) -> record.Head:
             rows.append(result_record(row.entry.id, row.entry.team_name, rank, row.result))
     for team in standings.teams.values():
         async with pace.step():
-            entries += map(_entry, team.entries)
+            entries += (_entry(entry, contest) for entry in team.entries)
     return record.Head(
         format=record.FORMAT,
         rules=record.RulesRecord(
@@ -178,7 +178,7 @@ def _act(act: LoggedAct) -> record.ActRecord:
     )
 
 
-def _entry(entry: Entry) -> record.EntryRecord:
+def _entry(entry: Entry, contest: Contest) -> record.EntryRecord:
     listed = record.EntryRecord(
         entry=entry.id,
         team=entry.team_id,
@@ -195,7 +195,7 @@ def _entry(entry: Entry) -> record.EntryRecord:
         listed["source_sha256"] = entry.source_sha256
     if entry.is_final:
         listed["final"] = True
-    if entry.is_annulled:
+    if entry.is_annulled and contest.final_state:
         listed["annulled"] = True
     return listed
 

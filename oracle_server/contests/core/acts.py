@@ -77,7 +77,7 @@ class Act:
             raise _revealed()
 
     async def has_revealed(self) -> bool:
-        """Whether what the act has done so far reveals the contest, if only once judges finish."""
+        """Whether what the act has done so far reveals the contest, now or as its play runs out."""
         await self.follow_up(self)
         before, after = self.contest, await self.contest_so_far()
         if before.is_due_at(self.now):

@@ -90,11 +90,13 @@ class Contest:
         return self.decided_by == "final" or not self.is_hosted
 
     def is_due_at(self, moment: datetime) -> bool:
-        """Whether nothing but the judges can then hold back the reveal."""
-        return self.reveals_at is not None and self.reveals_at <= moment
+        """Whether nothing but the judges or a final can then hold back the reveal."""
+        return (
+            self.reveals_at is not None and (self.last_final_starts_at or self.reveals_at) <= moment
+        )
 
     def is_revealed_at(self, moment: datetime) -> bool:
-        return self.is_due_at(moment) and not self.awaits_judges
+        return self.reveals_at is not None and self.reveals_at <= moment and not self.awaits_judges
 
     def freeze_after_thaw(self, moment: datetime) -> datetime | None:
         if self.planned_freeze is None:

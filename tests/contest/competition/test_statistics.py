@@ -5,14 +5,20 @@ from statistics import stdev
 import pytest
 
 from contest.competition.standings import Score
-from contest.competition.statistics import margin_of_error, too_close_to_call
+from contest.competition.statistics import margin_of_error
 from contest.competition.timeline import MAX_SLOTS, Timeline
+from tests.support.results import result_of
 
 KNUTH = {1: 1, 2: 6, 3: 62, 4: 533, 5: 694}
 
 
 def score_of(lengths):
     return Score(Counter(lengths))
+
+
+def too_close_to_call(*scores):
+    one, other = (result_of(list(score.histogram.elements())) for score in scores)
+    return one.is_too_close_to(other)
 
 
 def drawn(random, games):

@@ -8,9 +8,8 @@ function compare(one, other) {
 /** A team that entered after the freeze starts with nothing. */
 function blank(finalRow) {
   const row = finalRow.cloneNode(true);
-  row.dataset.order = "0 0 0";
-  Object.assign(row.querySelector("progress"), { value: 0, max: 1 });
-  for (const hidden of row.querySelectorAll(".news, .solved small")) hidden.remove();
+  row.dataset.order = "0 1e9 0";
+  for (const hidden of row.querySelectorAll(".news, small, progress")) hidden.remove();
   for (const figure of row.querySelectorAll(".figure")) figure.textContent = "–";
   return row;
 }

@@ -9,8 +9,11 @@ from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.core.schedule import close, reschedule
 from oracle_server.web.keys import key_of
+from tests.support.forms import Browser
 from tests.support.organising import organise, until
 from tests.support.server import in_seconds
+
+MINUTE = timedelta(minutes=1)
 
 
 async def test_a_contest_is_started_frozen_closed_and_thawed(api):
@@ -117,3 +120,59 @@ async def test_a_bad_change_names_its_field_and_changes_nothing(api, change, mes
     cup = await organise(api, starts_at="2099-01-01T09:00Z")
     assert message in (await cup.change(description="New", **change, expect=400))["message"]
     assert await api.get(cup.uri) == cup.contest
+
+
+def minutes_between(contest, one, other):
+    return round(
+        (datetime.fromisoformat(contest[other]) - datetime.fromisoformat(contest[one])) / MINUTE
+    )
+
+
+@pytest.mark.parametrize(
+    ("preset", "body", "minutes"),
+    [("jam", None, 180), ("jam", {"keep_length": False}, 44 * 60), ("assignment", None, 377 * 60)],
+)
+async def test_starting_early_keeps_a_jams_length_and_an_assignments_deadline(
+    api, preset, body, minutes
+):
+    cup = await organise(api, preset=preset, starts_at=in_seconds(41 * 3_600))
+    started = await cup.post("/start", body)
+    assert minutes_between(started, "starts_at", "ends_at") == minutes
+    assert minutes_between(started, "freezes_at", "ends_at") == (30 if preset == "jam" else 0)
+
+
+async def test_the_console_moves_a_jam_with_its_start(api):
+    cup, browser = await organise(api, preset="jam", starts_at=in_seconds(41 * 3_600)), Browser(api)
+    page = await browser.open(f"{cup.uri}/console/settings")
+    await browser.press(page, "Save", starts_at=in_seconds(3_600))
+    assert minutes_between(await api.get(cup.uri), "starts_at", "ends_at") == 180
+    await browser.press(await browser.open(f"{cup.uri}/console"), "Start now")
+    started = await api.get(cup.uri)
+    assert (started["state"], minutes_between(started, "starts_at", "ends_at")) == ("running", 180)
+
+
+@pytest.mark.parametrize(("name", "hours"), [("ends_at", -9), ("freezes_at", -9), ("starts_at", 1)])
+async def test_am_for_pm_is_refused_and_changes_nothing(api, name, hours):
+    cup, browser = await organise(api, preset="jam", admission="open"), Browser(api)
+    await cup.enter()
+    page = await browser.open(f"{cup.uri}/console/settings")
+    assert (await browser.press(page, "Save", **{name: in_seconds(hours * 3_600)})).status == 400
+    morning = dict.fromkeys(("freezes_at", "ends_at"), in_seconds(-9 * 3_600))
+    assert "before the last entry" in (await cup.change(**morning, expect=400))["message"]
+    assert await api.get(cup.uri) == cup.contest
+
+
+async def test_a_freeze_that_follows_an_earlier_end_takes_back_nothing_that_was_shown(api):
+    cup, browser = await organise(api, preset="jam", admission="open"), Browser(api)
+    await cup.play("Ants", [1])
+    page = await browser.open(f"{cup.uri}/console/settings")
+    await browser.press(page, "Save", ends_at=in_seconds(300))
+    board = await api.get(cup.contest["leaderboard"])
+    assert (board["frozen"], board["ranked"][0]["solved"]) == (True, 1)
+
+
+async def test_a_planned_freeze_moves_with_the_end_during_an_early_one(api):
+    cup = await organise(api, preset="jam")
+    await cup.post("/freeze")
+    await cup.change(ends_at=in_seconds(5 * 3_600))
+    assert minutes_between(await cup.post("/thaw"), "freezes_at", "ends_at") == 30

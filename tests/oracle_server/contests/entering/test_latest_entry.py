@@ -9,6 +9,7 @@ import pytest
 from contest.competition.audit.record import Fault
 from oracle_server.contests.core.entries import delete_idle_practice
 from tests.support.organising import organise, rows_of, verify
+from tests.support.server import id_of
 
 ANTS, BEES = {"team_token": "the-ants-token"}, {"team_token": "the-bees-token"}
 
@@ -113,12 +114,39 @@ async def test_racing_claims_leave_one_owner_and_racing_repeats_one_entry(cup):
     assert len((await cup.teams())["Ants"]["entries"]) == 1
 
 
+async def test_a_new_ranked_entry_ends_the_one_before_and_practice_does_not(cup):
+    first = await cup.play("Ants", [3], **ANTS)
+    left = first["oracle_URIs"][1]
+    await cup.enter("Ants", "2", practice=True, **ANTS)
+    await cup.enter("Bees", **BEES)
+    await cup.api.guess(left, await cup.api.miss(left))
+
+    await cup.enter("Ants", "2", **ANTS)
+
+    refusal = await cup.api.guess(left, await cup.api.peek(left), expect=409)
+    assert refusal["error"] == "entry_replaced"
+    assert (await cup.api.get(first["self"]))["replaced"]
+    assert "A newer ranked entry has ended this one" in await cup.api.page(first["self"])
+
+
+async def test_a_team_reaches_its_earlier_entries_and_a_stranger_under_its_name_does_not(cup):
+    stranger = await cup.enter("Ants", "0", practice=True)
+    first = await cup.play("Ants", [3, 3], **ANTS)
+    await cup.post("/freeze")
+    second, third = [await cup.play("Ants", [3, 3], version=each, **ANTS) for each in "23"]
+    page = await cup.api.page(third["self"])
+    assert id_of(first["self"]) in page
+    assert id_of(second["self"]) in page
+    assert id_of(first["self"]) not in await cup.api.page(stranger["self"])
+    tokenless, spy = await cup.enter("Bees"), await cup.enter("Bees", "spy")
+    assert id_of(tokenless["self"]) not in await cup.api.page(spy["self"])
+
+
 async def test_the_same_version_resumes_but_a_team_can_go_back_to_an_earlier_one(cup):
     first = await cup.play("Ants", [3], **ANTS)
-    await cup.play("Ants", [5, 5], version="2", **ANTS)
     assert (await cup.enter("Ants", "1", **ANTS))["self"] == first["self"]
+    await cup.play("Ants", [5, 5], version="2", **ANTS)
 
-    await cup.api.solve(first["oracle_URIs"][1])
     again = await cup.play("Ants", [3, 3], **ANTS)
 
     assert again["self"] != first["self"]
@@ -203,7 +231,7 @@ async def test_verify_holds_a_record_to_the_rule(cup):
     await cup.post("/reveal")
     record = await cup.verified_record()
     assert (record["format"], [(row["rank"], row["mean"]) for row in record["standings"]]) == (
-        "mastermind-audit/2",
+        "mastermind-audit/3",
         [(1, 5), (None, 2), (None, 1)],
     )
 

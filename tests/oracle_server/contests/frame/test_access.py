@@ -79,5 +79,5 @@ async def test_a_mistyped_end_in_the_console_does_not_reveal_the_contest(cup):
         "headers": SIGNED_IN | AS_BROWSER | {"Origin": cup.api.url},
     }
     response = await cup.api.request("POST", f"{cup.uri}/console/settings", **sent)
-    assert (response.status, await cup.acts()) == (409, [])
+    assert (response.status, await cup.acts()) == (400, [])
     assert "Kept &lt;as typed&gt;" in await response.text()

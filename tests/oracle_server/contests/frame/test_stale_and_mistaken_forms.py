@@ -49,6 +49,8 @@ async def test_an_old_close_that_promised_to_keep_the_freeze_asks_too(api, brows
     await cup.change(freezes_at=None)
     assert (await browser.press(old, "End the contest now")).status == 409
     await browser.press(await browser.open(f"{cup.uri}/console"), "End the contest now")
+    assert await state_of(cup) == "ended"
+    await browser.press(await browser.open(f"{cup.uri}/console"), "End the final now")
     assert await state_of(cup) == "revealed"
 
 

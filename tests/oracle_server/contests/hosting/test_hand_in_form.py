@@ -108,8 +108,8 @@ async def test_a_pasted_bot_is_ranked_and_rises_while_others_are_judged_and_a_ju
 
     await expect(console.page.locator("#bots tbody tr")).to_have_count(6)
     await assert_accessible(console.page)
-    await console.confirm("Final", "Close the contest and play the final")
     await console.go("Overview")
+    await console.confirm("Final", "Close the contest and play the final")
     await expect(console.page.get_by_role("heading", level=1)).to_contain_text("revealed")
     record = await console.verified_record()
     assert [entry.get("final", False) for entry in record["entries"]] == [False] * 4 + [True] * 3

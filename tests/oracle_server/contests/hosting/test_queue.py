@@ -235,38 +235,6 @@ async def test_the_freeze_goes_by_the_time_of_handing_in(api):
     assert [row[0] for row in await cup.ranked(headers=AS_ORGANISER)] == ["Bees", "Ants"]
 
 
-@pytest.mark.parametrize("rule", ["first", "latest"])
-async def test_a_final_plays_each_teams_last_working_bot_on_fresh_codes(api, rule):
-    cup = await host(api, ranked_entry=rule)
-    await cup.post("/final", expect=409)
-    for team in ("Ants", "Bees", "Cheats"):
-        await cup.hand_in(team, "#old")
-        await cup.judge_next()
-    [cheats] = (await cup.teams())["Cheats"]["entries"]
-    await cup.post(f"/entries/{cheats['id']}/void")
-    await cup.hand_in("Ants", "#new")
-    await cup.hand_in("Bees", "#broken")
-
-    for _ in range(2):
-        assert sum(each["final"] for each in (await cup.post("/final"))["submissions"]) == 2
-    await cup.hand_in("Late", expect=409)
-    await cup.judge_next()
-    await cup.report(await cup.claim(), "crashed")
-    await cup.judge_next([5, 5, 5])
-    assert await cup.state() == "ended"
-    await cup.judge_next([4, 4, 4])
-
-    results = rows_of(await cup.results_csv())
-    assert [(row["team_name"], row["guesses"], row["source_sha256"]) for row in results] == [
-        ("Bees", "12", hash_of("#old")),
-        ("Ants", "15", hash_of("#new")),
-        ("Cheats", "0", ""),
-    ]
-    record = await cup.verified_record()
-    assert [entry["fresh_codes"] for entry in record["entries"] if entry.get("final")] == [True] * 2
-    await cup.post("/final", expect=409)
-
-
 async def test_the_organiser_gets_every_source_and_sees_which_are_alike(api):
     cup, bot = await host(api), consistent_bot()
     packed = zipped({"mine/bot.py": bot.replace("\n", "  \r\n")})

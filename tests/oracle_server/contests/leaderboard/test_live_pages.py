@@ -6,7 +6,7 @@ from playwright.async_api import expect
 
 from oracle_server.app import create_app
 from oracle_server.web.keys import SETTINGS
-from tests.support.browser import assert_accessible
+from tests.support.browser import assert_accessible, press
 from tests.support.server import AS_ORGANISER, ORGANISER_TOKEN, in_seconds
 from tests.support.standings import announce, play, set_category, solve_games, thaw
 
@@ -81,15 +81,17 @@ async def test_the_projector_fits_thirty_teams_the_countdown_and_the_address(api
     contest = await api.new_contest(games=1, ends_at=in_seconds(3_600))
     for number in range(31):
         await api.enter(contest, f"{number:02}" + "漢" * 18)
-    await announce(api, contest, "Pizza at seven. " * 20)
+    await announce(api, contest, "Pizza at seven. " * 62)
     page = await open_window(viewport=FULL_HD)
     await page.goto(contest["self"] + "/projector")
     await expect(page.locator("#board li")).to_have_count(30)
     await expect(page.locator("#address")).to_contain_text(contest["short"])
-    for part in await page.locator("#board li, #address, #qr-code, [role=timer]").all():
+    for part in await page.locator(
+        "#board li, #address, #announcement, #qr-code, [role=timer]"
+    ).all():
         await expect(part).to_be_in_viewport(ratio=0.99)
     is_cut = "names => names.some(name => name.scrollWidth > name.clientWidth)"
-    assert not await page.locator(".name").evaluate_all(is_cut)
+    assert not await page.locator(".name, #announcement").evaluate_all(is_cut)
     await assert_accessible(page)
 
 
@@ -114,7 +116,7 @@ async def step_through_the_reveal(page, last_words):
         await expect(page.locator("#board .name")).to_have_text([row[2:] for row in rows])
         await expect(page.locator("#board .peg")).to_have_text([row[0] for row in rows])
 
-    words = []
+    words, moves = [], []
     await shows(["? Ants", "? Bees", "? Cicadas", "? Drones"])
     for key, rows in [
         ("Space", ["? Ants", "2 Drones", "? Bees", "? Cicadas"]),
@@ -127,6 +129,8 @@ async def step_through_the_reveal(page, last_words):
         await page.keyboard.press(key)
         await shows(rows)
         words.append(await page.get_by_role("status").inner_text())
+        moves.append(await page.locator("#board .move").all_inner_texts())
+    assert (moves[0], moves[1], moves[5]) == ([], ["▲2"], ["▲2", "▼1", "▼2"])
     assert words[:2] == ["Drones: for now in place 2", "Cicadas: for now in place 1"]
     assert words[4] == f"Bees: {'rank' if 'First' in last_words else 'for now in place'} 4"
     assert words[5] == last_words
@@ -149,14 +153,58 @@ async def test_the_organisers_token_reveals_from_the_bottom_up(frozen_projector)
     await expect(page.locator("#board .name")).to_have_text(["Ants", "Bees", "Cicadas"])
 
 
-async def test_a_thaw_begins_the_reveal_on_an_open_projector(api, frozen_projector):
+async def test_a_thaw_after_the_end_begins_the_reveal_on_an_open_projector(api, frozen_projector):
     contest, page = frozen_projector
-    await thaw(api, contest)
+    await api.post(contest["self"] + "/reveal", headers=AS_ORGANISER)
+    await step_through_the_reveal(page, "First place: Cicadas")
+    await page.keyboard.press("Escape")
+    await expect(page.locator("[data-frozen]")).to_have_count(0)
+    await expect(page.locator("#board li")).to_have_count(4)
+
+
+async def test_the_standings_so_far_name_no_winner_and_give_way_to_a_thaw(api, frozen_projector):
+    contest, page = frozen_projector
+    await give_the_token(page)
+    await press(page, "Show the standings so far")
     await step_through_the_reveal(page, "Play goes on. In the lead so far: Cicadas")
     await expect(page.locator(".winner")).to_have_count(0)
-    await page.keyboard.press("Escape")
-    await expect(page.locator("[data-frozen]")).not_to_be_attached()
-    await expect(page.locator("#board li")).to_have_count(4)
+    await thaw(api, contest)
+    await expect(page.locator("#narration")).to_be_empty()
+    await expect(page.locator("#projector-head .badge")).to_have_text("running")
+
+
+async def give_the_token(page):
+    await page.keyboard.press("r")
+    await page.get_by_label("Organiser's token").fill(ORGANISER_TOKEN)
+    await press(page, "Begin")
+
+
+async def test_the_projector_begins_a_final_and_names_whom_its_end_would_cut_off(api, open_window):
+    contest = await api.new_contest(preset="jam", admission="open")
+    for team, guesses in {"Ants": 3, "Bees": 4, "Cicadas": 5}.items():
+        await play(api, contest, team, [guesses] * 3, team_token=team)
+    await api.move_time(contest, "freezes_at", 0)
+    page = await open_window(viewport=FULL_HD)
+    await page.goto(contest["self"] + "/projector")
+    await give_the_token(page)
+    await press(page, "Close the contest, and play the final")
+    await expect(page.locator(".clock")).to_contain_text(re.compile(r"in the final\s+1[45]:"))
+    await play(api, contest, "Cicadas", [1] * 3, team_token="Cicadas", final=True)
+    await play(api, contest, "Bees", [1], team_token="Bees", final=True)
+    await expect(page.locator("#final-under-way")).to_contain_text("1 of 3 teams has played")
+
+    await give_the_token(page)
+    await expect(page.locator("#still-open")).to_contain_text("added: Ants, Bees.")
+    await press(page, "End the final, and begin")
+
+    await expect(page.get_by_role("status")).to_contain_text("Press Space")
+    await expect(page.get_by_role("timer")).to_have_count(0)
+    for _ in range(3):
+        await page.keyboard.press("Space")
+    await expect(page.get_by_role("status")).to_have_text("First place: Cicadas")
+    await expect(page.locator("#board .badge")).to_have_text(["final", *[re.compile("^no ")] * 2])
+    await expect(page.locator("#board .cut-off")).to_have_text("cut off at 1/3")
+    assert (await api.get(contest["self"]))["state"] == "ended"
 
 
 async def test_a_reveal_announces_only_teams_that_are_on_the_screen(api, open_window):
@@ -198,3 +246,19 @@ async def test_a_page_follows_the_start_the_end_and_a_renamed_category(api, open
     await expect(page.get_by_label("Team name")).to_have_value("Bees")
     await thaw(api, contest)
     await expect(card).not_to_be_attached()
+
+
+async def test_on_a_phone_the_headings_the_present_and_the_log_are_in_sight(api, open_window):
+    boards = [{"base": base, "length": 2, "games": 1} for base in (3, 4)]
+    contest = await api.new_contest(boards=boards, scoring="skill", ranked_entry="latest")
+    await play(api, contest, "Ants", [3, 4], team_token="Ants")
+    await api.post(
+        contest["self"] + "/announcements", {"text": "Pizza"}, expect=201, headers=AS_ORGANISER
+    )
+    page = await open_window(viewport=PHONE, extra_http_headers=AS_ORGANISER)
+    await page.goto(contest["self"])
+    await expect(page.locator("#ranked thead th", has_text="Score")).to_be_visible()
+    await page.locator("#race h2").evaluate("heading => heading.scrollIntoView()")
+    await expect(page.locator("#race .name")).to_be_in_viewport(ratio=1)
+    await page.goto(contest["self"] + "/console/log")
+    await expect(page.get_by_text("Announced: Pizza")).to_be_in_viewport(ratio=1)

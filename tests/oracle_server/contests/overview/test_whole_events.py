@@ -240,7 +240,7 @@ async def test_an_afternoon_in_which_twelve_teams_improve_and_the_best_last_bot_
         await enter("Hares", "first-consistent", laptop="Team A")
     await asyncio.gather(*(enter(team, "random-consistent") for team in crowd))
     slowly = asyncio.create_task(enter("Tortoises", "knuth", pause=0.6))
-    await expect(projector.locator("#board .running")).to_contain_text("knuth is playing")
+    await expect(projector.locator("#board .running")).to_contain_text("new run")
     await slowly
     tortoises = projector.locator("#board li", has_text="Tortoises")
     await expect(tortoises.locator(".move-up")).to_contain_text("10")
@@ -248,8 +248,13 @@ async def test_an_afternoon_in_which_twelve_teams_improve_and_the_best_last_bot_
     # The hares end on a worse bot than their first, and the tortoises finish behind the freeze.
     await enter("Hares", "knuth")
     await console.press("Freeze now")
-    await expect(projector.locator("[data-frozen]")).to_be_attached()
+    await expect(projector.locator("#board[data-frozen]")).to_be_attached()
     await enter("Tortoises", "most-parts")
+    waiting = asyncio.create_task(enter("Hares", "knuth", final=True))
+    await console.confirm("Close", "End the contest now")
+    await asyncio.gather(waiting, enter("Tortoises", "most-parts"))
+    await expect(projector.locator("#final-under-way")).to_contain_text("2 of 12 teams have played")
+    await expect(page.locator("#confirm-end-final")).to_contain_text("10 teams have not finished")
     await console.confirm("Reveal", "Reveal for good")
     await expect(projector.get_by_role("status")).to_contain_text("Press Space")
     for _ in range(12):
@@ -265,6 +270,7 @@ async def test_an_afternoon_in_which_twelve_teams_improve_and_the_best_last_bot_
     assert (winner["team_name"], winner["score"]) == ("Tortoises", float(results[0]["score"]))
     await page.goto(uri)
     await expect(page.locator("#ranked tr[id^=team-]")).to_have_count(12)
+    await expect(page.locator("#ranked .badge", has_text="no final")).to_have_count(10)
     await expect(page.locator("#race .racer")).to_have_count(12)
     await assert_accessible(page)
 

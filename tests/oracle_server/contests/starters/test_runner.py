@@ -1,3 +1,4 @@
+import asyncio
 import re
 import shlex
 
@@ -171,3 +172,23 @@ async def test_a_name_that_looks_like_a_flag_gets_through_a_proxy(api, aiohttp_s
         status, output = await terminal.run(command, HTTP_PROXY=proxy, NO_PROXY=no_proxy)
         assert (status, "/guesses" in passed) == (0, is_used), output
     assert (await api.get(contest["leaderboard"]))["training"][0]["team_name"] == "-=Ants=-"
+
+
+async def test_it_waits_for_the_final_and_during_one_the_ranked_command_plays_it(api, terminal):
+    cup = await organise(api, preset="jam", games=1, admission="open")
+    command = await terminal.command_on_page(api, cup.contest)
+    assert "A final decides, and begins in" in (await terminal.run(f"{command} --ranked"))[1]
+    other = command.replace("MyTeam", "Others")
+    await terminal.run(f"{other} --ranked")
+    waiting = asyncio.create_task(terminal.run(f"{command} --final"))
+    await asyncio.sleep(1)
+    await cup.post("/close")
+    status, output = await waiting
+    assert (status, "Playing the team's final" in output) == (0, True), output
+
+    status, output = await terminal.run(other)
+    assert status == 1
+    assert re.search(r"1 of 2 teams have played, and 1[45]:\d\d minutes.*\n.*--final", output)
+    assert "Playing the team's final" in (await terminal.run(f"{other} --ranked"))[1]
+    assert "A team has one final" in (await terminal.run(f"{other} --ranked"))[1]
+    assert [team["played_final"] for team in (await cup.teams()).values()] == [True, True]
