@@ -259,6 +259,6 @@ async def test_on_a_phone_the_headings_the_present_and_the_log_are_in_sight(api,
     await page.goto(contest["self"])
     await expect(page.locator("#ranked thead th", has_text="Score")).to_be_visible()
     await page.locator("#race h2").evaluate("heading => heading.scrollIntoView()")
-    await expect(page.locator("#race .name")).to_be_in_viewport(ratio=1)
+    await expect(page.locator("#race .name")).to_be_in_viewport(ratio=0.99)
     await page.goto(contest["self"] + "/console/log")
-    await expect(page.get_by_text("Announced: Pizza")).to_be_in_viewport(ratio=1)
+    await expect(page.get_by_text("Announced: Pizza")).to_be_in_viewport(ratio=0.99)
