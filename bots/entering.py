@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -12,6 +12,7 @@ from yarl import URL
 
 from bots.client.addresses import contest_url
 from bots.client.applying import apply
+from bots.client.boards import boards_of
 from bots.client.connection import Connection, connect, http_url
 from bots.client.entry_keys import KeyFile
 from bots.client.errors import ContestError
@@ -21,7 +22,6 @@ from bots.client.remote_game import RemoteGame
 from bots.offline.rehearsal import FromTheStart, begin_a_game, copes_side_by_side, rehearse
 from bots.offline.tally import Tally
 from bots.protocol.contests import ContestBasics, EntryBasics
-from bots.protocol.games import board_of
 from bots.protocol.leaderboard import LeaderboardReply, RankedRow
 from bots.rounds import GAMES_AT_ONCE, play_rounds
 from bots.strategies.bot import Bot
@@ -94,7 +94,7 @@ async def play_contest(
             )
         contest = await connection.fetch(ContestBasics, given_url)
         entry_url = http_url(contest["entry"], given_url)
-        boards = {plan.board for plan in contest["boards"]} or {board_of(contest)}
+        boards = await boards_of(connection, contest, given_url)
         built_in = bot.built_in_name(boards)
         strategies, side_by_side = await _ready_strategies(bot, boards, on_notice)
 
@@ -126,12 +126,14 @@ async def play_contest(
         games = await oracles.open_games(entry, entry_url)
         greeting = _greeting(entry, games, practice, version if follows_the_bot else None)
         _introduce(entry, greeting, built_in, on_notice, knows_its_name=team is not None)
-        unlisted = {game.board for game in games} - boards
-        strategies |= (await _ready_strategies(bot, unlisted, on_notice))[0]
+        unlisted = {
+            game.board.key: game.board for game in games if game.board.key not in strategies
+        }
+        strategies |= (await _ready_strategies(bot, unlisted.values(), on_notice))[0]
         if not side_by_side:
             on_notice(_ONE_AT_A_TIME)
-            games.sort(key=lambda game: (game.board.size, game.board.length))
-            strategies = {board: FromTheStart(each) for board, each in strategies.items()}
+            games.sort(key=lambda game: (game.board.size, game.board.key))
+            strategies = {key: FromTheStart(each) for key, each in strategies.items()}
         async with the_final.in_view(is_entered=entry["final"]):
             tally = await play_rounds(
                 *(oracles, games, strategies),
@@ -216,11 +218,12 @@ async def _standing_of(
 
 async def _ready_strategies(
     bot: Bot, boards: Iterable[Board], notify: Callable[[str], None]
-) -> tuple[dict[Board, Strategy], bool]:
+) -> tuple[dict[Hashable, Strategy], bool]:
     """With whether their games may be played side by side. One that cannot play costs no entry."""
-    strategies, rehearsed, loop = {}, [], asyncio.get_running_loop()
+    strategies: dict[Hashable, Strategy] = {}
+    rehearsed, loop = [], asyncio.get_running_loop()
     for board in boards:
-        strategy = strategies[board] = await in_thread(bot.guarded_strategy_for, board)
+        strategy = strategies[board.key] = await in_thread(bot.guarded_strategy_for, board)
         slow = f"Still trying the bot offline on {board}, which has {board.size:.3g} codes."
         notice = loop.call_later(_SLOW_REHEARSAL_SECONDS, notify, slow)
         try:

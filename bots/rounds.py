@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from itertools import chain
 from time import monotonic
 
@@ -11,7 +11,6 @@ from bots.client.remote_game import RemoteGame
 from bots.offline.tally import Tally
 from bots.strategies.interface import Contradiction, Resignation, Strategy, jobs_of
 from bots.threads import in_thread
-from contest import Board
 
 GAMES_AT_ONCE = 500
 _THINKING_SECONDS = 0.5  # a slow strategy still saves its work this often
@@ -20,13 +19,16 @@ _THINKING_SECONDS = 0.5  # a slow strategy still saves its work this often
 async def play_rounds(
     oracles: Oracles,
     games: Sequence[RemoteGame],
-    strategies: Mapping[Board, Strategy],
+    strategies: Mapping[Hashable, Strategy],
     *,
     pause: float = 0.0,
     on_progress: Callable[[Tally], None] = lambda tally: None,
     at_once: int = GAMES_AT_ONCE,
 ) -> Tally:
-    """Play every game to its end. The tally includes those that were over already."""
+    """Play every game to its end, by the strategy under its board's `key`.
+
+    The tally includes those that were over already.
+    """
     started = monotonic()
     tally = Tally(games=len(games), attempts=_attempts(games))
     waiting = deque(_still_open(games, tally))
@@ -50,7 +52,7 @@ async def play_rounds(
     return tally
 
 
-def _think(playing: deque[RemoteGame], strategies: Mapping[Board, Strategy]) -> list[RemoteGame]:
+def _think(playing: deque[RemoteGame], strategies: Mapping[Hashable, Strategy]) -> list[RemoteGame]:
     """Take games from the front and choose their guesses, until the time is up."""
     deadline = monotonic() + _THINKING_SECONDS
     ready: list[RemoteGame] = []
@@ -60,7 +62,7 @@ def _think(playing: deque[RemoteGame], strategies: Mapping[Board, Strategy]) -> 
         except IndexError:  # asking first would race with the other jobs
             break
         if game.pending is None:
-            game.player = game.player or strategies[game.board].new_player()
+            game.player = game.player or strategies[game.board.key].new_player()
             try:
                 game.pending = game.player(game.history)
             except (Contradiction, Resignation):

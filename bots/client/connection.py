@@ -49,17 +49,13 @@ class Connection:
         """`request`, for one that is safe to repeat."""
         return await self.persist(lambda: self.request(reply, url, body))
 
+    async def fetch_text(self, url: URL) -> str:
+        return (await self.persist(lambda: self._content_of(url, None))).decode(errors="replace")
+
     async def request(self, reply: type[Reply], url: URL, body: Body | None = None) -> Reply:
         """One GET, or with a body one POST. Raises `Refused`, `Unavailable` or `ContestError`."""
-        async with self._slots:
-            while (quiet := self._quiet_until - monotonic()) > 0:  # noqa: ASYNC110 (it can move)
-                await asyncio.sleep(quiet)
-            response, content = await self._exchange(url, body)
-            self._has_answered = True
-            if not response.ok:
-                raise self.failure(_refusal_in(response, content))
         try:
-            return read_reply(reply, content)
+            return read_reply(reply, await self._content_of(url, body))
         except UnexpectedReply as fault:
             field = ".".join(map(str, fault.path)) or "the body"
             raise ContestError(
@@ -90,6 +86,16 @@ class Connection:
             with attempt:
                 result = await action()
         return result
+
+    async def _content_of(self, url: URL, body: Body | None) -> bytes:
+        async with self._slots:
+            while (quiet := self._quiet_until - monotonic()) > 0:  # noqa: ASYNC110 (it can move)
+                await asyncio.sleep(quiet)
+            response, content = await self._exchange(url, body)
+            self._has_answered = True
+            if not response.ok:
+                raise self.failure(_refusal_in(response, content))
+            return content
 
     async def _exchange(self, url: URL, body: Body | None) -> tuple[aiohttp.ClientResponse, bytes]:
         method = "GET" if body is None else "POST"

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from yarl import URL
 
 from bots.client.errors import ContestError
-from bots.protocol.games import GameReply, board_of, history_of
-from contest import Code, InvalidCode, InvalidVerdict, Turn, Verdict, verdict_index
+from bots.protocol.games import GameReply, history_of
+from contest import Board, Code, InvalidCode, InvalidVerdict, Turn, Verdict, verdict_index
 
 
 class RemoteGame:
@@ -14,7 +14,7 @@ class RemoteGame:
 
     def __init__(self, url: URL, state: GameReply) -> None:
         self.url = url
-        self.board = board_of(state)
+        self.board = Board(state["base"], state["length"], state["generator"])
         self.max_guesses = state["max_guesses"]
         self.withdrawn = False  # its oracle has lied or was dropped, or its player has resigned
         self.skipped = False  # its oracle does not answer; a later run tries it again

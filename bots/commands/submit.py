@@ -100,8 +100,9 @@ def _print_result(result: "SubmissionReply") -> None:
     out.print(printable(f"{result['software_version']} has solved {solved}{mean}."))
     for board in result["usage"]:
         fault = "" if board["outcome"] == "played" else f" ({board['outcome'].replace('_', ' ')})"
+        name = f"{board['base']}x{board['length']} {board.get('generator', '')}".strip()
         out.print(
-            f"On {board['base']}x{board['length']} it used {board['cpu_seconds']:.2f} s of CPU "
+            f"On {name} it used {board['cpu_seconds']:.2f} s of CPU "
             f"time and {board['peak_memory_mib']:,.0f} MiB{fault}."
         )
     if result["score"]:

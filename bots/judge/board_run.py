@@ -15,6 +15,7 @@ from bots.strategies.loops import without_loops
 from bots.strategies.program.process import HELD_BACK, LONGEST_ANSWER, NoAnswer
 from bots.strategies.program.strategy import about_line, guess_in, line_writer
 from contest import Board, Code, Turn
+from contest.game.board import UNIFORM
 
 # What runtimes print as they give up for lack of memory.
 _OUT_OF_MEMORY = (b"MemoryError", b"heap out of memory", b"std::bad_alloc", b"memory allocation of")
@@ -42,7 +43,7 @@ class BoardRun:
     ) -> None:
         self.board, self.faults = board, Counter[Cause]()
         self._start, self._limits, self._log, self._budget = start, limits, log, budget
-        self._heading = f"{heading} {board}"
+        self._heading = f"{heading} {board.label}"
         self._copies: list[Metered] = []
         self._running: Metered | None = None
         self._is_given_up = False
@@ -62,13 +63,16 @@ class BoardRun:
 
     @property
     def use(self) -> BoardUse:
-        return BoardUse(
+        use = BoardUse(
             base=self.board.base,
             length=self.board.length,
             outcome=self.faults.most_common(1)[0][0] if self.faults else "played",
             cpu_seconds=round(self.cpu_seconds, 2),
             peak_memory_mib=round(max((each.peak_mib for each in self._copies), default=0), 1),
         )
+        if self.board.generator != UNIFORM:
+            use["generator"] = self.board.generator
+        return use
 
     def close(self) -> None:
         """Any thread may call it."""

@@ -1,7 +1,9 @@
 """One team's bot in the judge's hands: built, rehearsed, and then played board by board."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from functools import partial
 from math import inf
 
 from bots.judge.board_run import BoardRun
@@ -9,16 +11,19 @@ from bots.judge.building import recipe_for
 from bots.judge.log import Log
 from bots.judge.metered import Metered
 from bots.judge.sandbox import Sandbox, packed
-from bots.offline.rehearsal import play_until
+from bots.offline.rehearsal import game_to_rehearse, play_until
 from bots.protocol.hosting import BoardUse, Finding, Limits
 from bots.protocol.languages import Source
 from bots.strategies.interface import Resignation
-from contest import Board, Game, new_game
+from bots.strategies.program.strategy import variables_for
+from contest import Board, Game
 from contest.competition.plan import BoardPlan
+from contest.generators.recipe import sample_text
 
 REHEARSED_GAMES = 5
 FAULTS_THAT_FAIL_IT = 3
 _SECONDS_FOR_A_REHEARSED_GAME = 5
+_SAMPLE = "/tmp/oracle-sample.txt"  # inside the sandbox
 
 
 class Failed(Exception):
@@ -65,35 +70,47 @@ class Contestant:
         if status:
             raise Failed("build_failed", "The source does not build.")
 
-    def rehearse(self, plans: Sequence[BoardPlan]) -> None:
+    def rehearse(self, boards: Sequence[Board], plans: Sequence[BoardPlan]) -> None:
         """It fails by being wrong on any board, or too slow or too large on all of them."""
         unfit: list[Finding] = []
-        guesses = {plans[number].board: plans[number].max_guesses for number in _in_order(plans)}
-        for board, max_guesses in guesses.items():
-            with closing(self._begin(board, heading="In a rehearsal on")) as run:
-                if _is_fit(run, max_guesses):
+        numbers = {boards[number].key: number for number in _in_order(boards)}.values()
+        for number in numbers:
+            with closing(self._begin(boards[number], heading="In a rehearsal on")) as run:
+                if _is_fit(run, plans[number].max_guesses):
                     continue
             unfit.append(cause := run.use["outcome"])
-            if cause in ("crashed", "bad_answer") or len(unfit) == len(guesses):
+            if cause in ("crashed", "bad_answer") or len(unfit) == len(numbers):
                 raise Failed(cause, "The bot has failed its rehearsal.")
 
-    def runs(self, plans: Sequence[BoardPlan]) -> Iterator[tuple[int, BoardRun]]:
+    def runs(self, boards: Sequence[Board]) -> Iterator[tuple[int, BoardRun]]:
         """Each with its board's number. A board has an equal share of the time that is left."""
         self._runs = []
-        for place, number in enumerate(_in_order(plans)):
+        for place, number in enumerate(_in_order(boards)):
             left = self._limits.run_seconds - sum(run.cpu_seconds for run in self._runs)
-            with closing(self._begin(plans[number].board, left / (len(plans) - place))) as run:
+            with closing(self._begin(boards[number], left / (len(boards) - place))) as run:
                 yield number, run
 
     def _begin(self, board: Board, budget: float = inf, heading: str = "On") -> BoardRun:
-        run = BoardRun(self._start, board, self._limits, self._log, budget=budget, heading=heading)
+        run = BoardRun(
+            partial(self._start, board),
+            board,
+            self._limits,
+            self._log,
+            budget=budget,
+            heading=heading,
+        )
         self._runs.append(run)
         if self._is_closed:
             run.close()
         return run
 
-    def _start(self) -> Metered:
-        return self._sandbox.start(self._built, f"exec {self._recipe.run}", self._limits, self._log)
+    def _start(self, board: Board) -> Metered:
+        variables = (f"{name}={text}" for name, text in variables_for(board, _SAMPLE).items())
+        script = (
+            f"printf %s {shlex.quote(sample_text(board.sample))} > {_SAMPLE}\n"
+            f"export {shlex.join(variables)}\nexec {self._recipe.run}"
+        )
+        return self._sandbox.start(self._built, script, self._limits, self._log)
 
 
 def play_out(run: BoardRun, game: Game, max_guesses: int, seconds: float = inf) -> None:
@@ -104,12 +121,12 @@ def play_out(run: BoardRun, game: Game, max_guesses: int, seconds: float = inf) 
 def _is_fit(run: BoardRun, max_guesses: int) -> bool:
     """A rare fault does no harm: in the run, it loses only its own game."""
     for seed in range(REHEARSED_GAMES):
-        game = new_game(run.board, seed=seed)
+        game = game_to_rehearse(run.board, seed)
         play_out(run, game, max_guesses, _SECONDS_FOR_A_REHEARSED_GAME)
         if run.faults.total() == FAULTS_THAT_FAIL_IT or not (seed or game.history):
             return False
     return True
 
 
-def _in_order(plans: Sequence[BoardPlan]) -> list[int]:
-    return sorted(range(len(plans)), key=lambda number: plans[number].board.size)
+def _in_order(boards: Sequence[Board]) -> list[int]:
+    return sorted(range(len(boards)), key=lambda number: boards[number].size)

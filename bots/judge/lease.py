@@ -3,6 +3,7 @@
 import asyncio
 from base64 import b64decode
 from contextlib import closing
+from dataclasses import replace
 from http import HTTPStatus
 
 from pydantic import TypeAdapter
@@ -35,6 +36,10 @@ class Lease:
         self._connection, self._lease, self._sandbox = connection, lease, sandbox
         limits = TypeAdapter(Limits).validate_python(lease["limits"])
         self._log = Log(limits.output_bytes)
+        self._boards = [
+            replace(plan.board, sample=sample)
+            for plan, sample in zip(lease["boards"], lease["samples"], strict=True)
+        ]
         files = {name: b64decode(text) for name, text in lease["files"].items()}
         source = Source(files, lease["main"])
         self._bot = Contestant(source, sandbox, limits, self._log)
@@ -63,7 +68,7 @@ class Lease:
             try:
                 await in_thread(bot.build)
                 if not self._lease["is_rehearsed"]:
-                    await in_thread(bot.rehearse, self._lease["boards"])
+                    await in_thread(bot.rehearse, self._boards, self._lease["boards"])
                 await self._play()
             except Failed as failure:
                 self._log.note(str(failure))
@@ -83,12 +88,12 @@ class Lease:
         oracles = Oracles(self._connection, batch_url)
         games = list(zip(await oracles.open_games(entry, self.url), entry["dealt"], strict=True))
         async with sending_games(self._connection, batch_url) as send:
-            for number, run in self._bot.runs(self._lease["boards"]):
+            for number, run in self._bot.runs(self._boards):
                 for game, dealt in games:
                     if dealt["board_number"] != number:
                         continue
                     if dealt["code"] is None:
-                        await play_rounds(oracles, [game], {game.board: run})
+                        await play_rounds(oracles, [game], {game.board.key: run})
                         continue
                     here = new_game(game.board, code=dealt["code"])
                     await in_thread(play_out, run, here, game.max_guesses)

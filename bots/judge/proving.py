@@ -56,7 +56,7 @@ def prove(sandbox: Sandbox, name: str) -> None:
     try:
         with closing(Contestant(source, sandbox, LIMITS, log)) as starter:
             starter.build()
-            starter.rehearse([_BOARD])
+            starter.rehearse([_BOARD.board], [_BOARD])
     except Failed as failure:
         advice = _NEEDS.get(name, "") if "record" in log.text else ""
         raise SandboxError(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bots.offline.bench import play_out
 from bots.strategies.interface import Player, Strategy, StrategyError
 from contest import Board, Code, Game, Turn, new_game
-from contest.game.board import MAX_GUESSES
+from contest.game.board import MAX_GUESSES, UNIFORM
 
 _FIRST_GUESSES = 3
 _DRAWN_GAMES = 20
@@ -22,9 +22,16 @@ class Rehearsed(NamedTuple):
     game: Game
 
 
+def game_to_rehearse(board: Board, number: int) -> Game:
+    """A bot may count on its generator, so it is not tried on codes that it will never meet."""
+    if board.generator == UNIFORM or not board.sample:
+        return new_game(board, seed=number)
+    return new_game(board, code=board.sample[number % len(board.sample)])
+
+
 def begin_a_game(strategy: Strategy, board: Board) -> None:
     """So that a slow start, or a `StrategyError`, comes now."""
-    play_out(new_game(board, seed=0), strategy.new_player(), _FIRST_GUESSES)
+    play_out(game_to_rehearse(board, 0), strategy.new_player(), _FIRST_GUESSES)
 
 
 def play_until(
@@ -38,8 +45,9 @@ def rehearse(strategy: Strategy, board: Board) -> list[Rehearsed]:
     """Whole games, one after another, and as many as are quick. The last may be cut short."""
     begin_a_game(strategy, board)
     began, played = perf_counter(), list[Rehearsed]()
-    extremes = (new_game(board, code=[colour] * board.length) for colour in (board.base - 1, 0))
-    for game in chain(extremes, (new_game(board, seed=seed) for seed in range(_DRAWN_GAMES))):
+    colours = (board.base - 1, 0) if board.generator == UNIFORM else ()
+    extremes = (new_game(board, code=[colour] * board.length) for colour in colours)
+    for game in chain(extremes, (game_to_rehearse(board, n) for n in range(_DRAWN_GAMES))):
         give_up_at = began + (_SECONDS if played[1:] else _LONGEST_SECONDS)
         play_until(give_up_at, perf_counter, game, strategy.new_player(), MAX_GUESSES)
         played.append(Rehearsed(strategy, game))

@@ -24,6 +24,8 @@ class ContestBasics(BoardSize):
     batch: Annotated[str, *otherwise("")]
     """Where many guesses can be posted at once."""
     boards: Annotated[tuple[BoardPlan | FactoryPlan, ...], *otherwise(())]
+    samples: Annotated[list[str], *otherwise([])]
+    """For each of the boards, where 200 codes of its generator are."""
     codes: Annotated[CodeSharing, *otherwise("shared")]
     ranked_entry: Annotated[RankedEntry, *otherwise("first")]
     admission: Annotated[Admission, *otherwise("open")]

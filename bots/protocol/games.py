@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 from typing_extensions import TypedDict
 
 from bots.protocol.reading import otherwise
-from contest.game.board import MAX_BASE, MAX_GUESSES, MAX_LENGTH, Board
+from contest.game.board import MAX_BASE, MAX_GUESSES, MAX_LENGTH, UNIFORM, Board
 from contest.game.verdict import Turn, Verdict
 
 
@@ -31,6 +31,8 @@ class GameProgress(BoardSize):
     """How many guesses have been counted."""
     solved: bool
     max_guesses: Annotated[PositiveInt, *otherwise(MAX_GUESSES)]
+    generator: Annotated[str, *otherwise(UNIFORM)]
+    """The name of what drew the code."""
 
 
 class GameReply(GameProgress):

@@ -1,7 +1,7 @@
 """What a bot may use in a hosted contest, and what its team and its judge are told."""
 
 from datetime import datetime
-from typing import Annotated, Literal, NamedTuple, TypeAlias
+from typing import Annotated, Literal, NamedTuple, NotRequired, TypeAlias
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -61,6 +61,8 @@ _Amount = Annotated[float, Field(ge=0, le=10**9)]
 class BoardUse(TypedDict):
     base: int
     length: int
+    generator: NotRequired[Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]{1,30}$")]]
+    """Unless it is uniform."""
     outcome: Literal["played", Cause]
     """The most common cause of its faults, if it had any."""
     cpu_seconds: _Amount
@@ -121,6 +123,8 @@ class LeaseReply(TypedDict):
     files: dict[str, str]
     """The unpacked source, in Base64 by path."""
     boards: tuple[BoardPlan, ...]
+    samples: list[tuple[tuple[int, ...], ...]]
+    """For each of the boards, the codes of its public sample."""
     limits: dict[str, int | float]
     is_rehearsed: bool
     """It has passed a rehearsal before."""

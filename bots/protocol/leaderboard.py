@@ -12,6 +12,7 @@ FactoryStatus: TypeAlias = Literal["ok", "inconsistent", "unreachable"]
 class BoardFigures(TypedDict):
     base: int
     length: int
+    generator: str
     games: int
     solved: int
     mean: float | None

@@ -15,9 +15,10 @@ import shlex
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +26,10 @@ from urllib.error import HTTPError
 from urllib.request import urlopen
 
 CONTEST = "CONTEST_URL"
+
+# Some contests favour certain codes. These two are set for each game, before next_guess is called.
+GENERATOR = "uniform"  # the name of what drew the code
+SAMPLE: list[list[int]] = []  # 200 other codes that it has drawn
 
 
 class Turn(NamedTuple):
@@ -62,18 +67,32 @@ def score(code: list[int], guess: list[int]) -> tuple[int, int]:
 
 # The rest talks to the server. You need not change it.
 
-Bot = Callable[[int, int, list[Turn]], list[int]]
+Game = dict[str, Any]
+Bot = Callable[[Game, list[Turn]], list[int]]
+
+
+def board_of(game: Game) -> tuple[int, int, str]:
+    return game["base"], game["length"], game["generator"]
+
+
+def own_function(game: Game, history: list[Turn]) -> list[int]:
+    global GENERATOR, SAMPLE
+    GENERATOR, SAMPLE = game["generator"], game["sample"]
+    return next_guess(game["base"], game["length"], history)
 
 
 class RunningBot:
     """A bot in any language. It reads a game as one line, and answers with one."""
 
-    def __init__(self, words: list[str], guess_seconds: float, start_seconds: float) -> None:
-        self.guess_seconds, self.seconds = guess_seconds, guess_seconds + start_seconds
-        pipe = subprocess.PIPE
+    def __init__(self, game: Game, words: list[str], guess_seconds: float, start: float) -> None:
+        self.guess_seconds, self.seconds = guess_seconds, guess_seconds + start
+        self.folder, pipe = tempfile.TemporaryDirectory(), subprocess.PIPE
+        sample = Path(self.folder.name, "sample.txt")
+        sample.write_text("".join(f"{' '.join(map(str, code))}\n" for code in game["sample"]))
+        told = {**os.environ, "ORACLE_GENERATOR": game["generator"], "ORACLE_SAMPLE": str(sample)}
         try:
             self.process: Any = subprocess.Popen(
-                words, 0, stdin=pipe, stdout=pipe, start_new_session=True
+                words, 0, stdin=pipe, stdout=pipe, env=told, start_new_session=True
             )
         except OSError as error:
             sys.exit(f"Cannot start {words[0]}: {error.strerror}.")
@@ -111,6 +130,8 @@ class RunningBot:
             self.process.stdin.close()
             self.process.wait(1)
         self.kill()
+        with suppress(OSError):
+            self.folder.cleanup()
 
     def kill(self) -> None:
         """With all that it has started."""
@@ -122,7 +143,7 @@ class RunningBot:
 
 
 def guess_in(game: dict[str, Any], bot: Bot) -> list[int]:
-    guess = bot(game["base"], game["length"], game["history"])
+    guess = bot(game, game["history"])
     if [turn.guess for turn in game["history"]].count(guess) >= 5:
         sys.exit(f"The bot is in a loop: it keeps guessing {guess}. Mend it, and run it again.")
     return guess
@@ -141,17 +162,17 @@ def try_out(bot: Bot, games: list[dict[str, Any]], most_guesses: float, seconds:
     return guesses
 
 
-def rehearse(bot: Bot, boards: set[tuple[int, int]]) -> bool:
+def rehearse(bot: Bot, boards: Iterable[Game]) -> bool:
     """A slip must not cost an entry. Returns whether the bot copes with games side by side."""
     games, guesses = [], 0
-    for base, length in boards:
-        bot(base, length, [])
+    for board in boards:
+        bot(board, [])
         began = time.monotonic()
-        drawn = [[secrets.randbelow(base) for _ in range(length)] for _ in range(10)]
-        for number, code in enumerate([[base - 1] * length, *drawn]):
+        hardest = [[board["base"] - 1] * board["length"]] if board["generator"] == "uniform" else []
+        for number, code in enumerate([*hardest, *board["sample"][:10]]):
             if time.monotonic() > began + 1 and number >= 2:
                 break
-            games.append({"base": base, "length": length, "code": code, "max_guesses": 5000})
+            games.append({**board, "code": code, "max_guesses": 5000})
             deadline, made = time.monotonic() + 3, try_out(bot, games[-1:], 5000, 3)
             games[-1]["max_guesses"] = made if time.monotonic() > deadline else 5000
             guesses += made
@@ -166,7 +187,7 @@ def call(uri: str, body: object = None, expected: str = "") -> Any:
     """Any refusal but the `expected` one ends the program."""
     try:
         with urlopen(uri, None if body is None else json.dumps(body).encode(), 120) as reply:
-            return json.load(reply)
+            return reply.read().decode() if uri.endswith(".txt") else json.load(reply)
     except HTTPError as refusal:
         if refusal.headers.get_content_type() != "application/json":
             sys.exit(f"{uri}: {refusal}")
@@ -174,6 +195,17 @@ def call(uri: str, body: object = None, expected: str = "") -> Any:
         return reason if reason["error"] == expected else sys.exit(reason["message"])
     except OSError as error:
         sys.exit(f"Cannot reach {uri}: {error}")
+
+
+def boards_of(contest: dict[str, Any]) -> dict[tuple[int, int, str], Game]:
+    boards: dict[tuple[int, int, str], Game] = {}
+    for number, board in enumerate(contest["boards"]):
+        generator = board["generator"]
+        board["generator"] = generator if isinstance(generator, str) else generator["name"]
+        lines = call(contest["samples"][number]).splitlines()
+        board["sample"] = [list(map(int, line.split())) for line in lines]
+        boards.setdefault(board_of(board), board)
+    return boards
 
 
 def kept_secret(file: Path, given: str = "") -> str:
@@ -266,9 +298,11 @@ def play(games: list[dict[str, Any]], batch_uri: str, bot: Bot) -> None:
 
 
 def play_one_by_one(games: list[dict[str, Any]], batch_uri: str, bot: Bot) -> None:
-    for game in sorted(filter(is_open, games), key=lambda game: game["base"] ** game["length"]):
+    for game in sorted(
+        filter(is_open, games), key=lambda g: (g["base"] ** g["length"], board_of(g))
+    ):
         for turns in range(len(game["history"])):  # a game that is resumed is new to the bot
-            bot(game["base"], game["length"], game["history"][:turns])
+            bot(game, game["history"][:turns])
         play([game], batch_uri, bot)
 
 
@@ -309,18 +343,20 @@ def main(cleanup: ExitStack) -> None:
         [fields.pop(f"{x}_seconds") for x in ("guess", "start")],
     )
 
-    def start() -> Bot:
-        if not command:
-            return next_guess
-        cleanup.close()
-        return cleanup.enter_context(closing(RunningBot(command, *limits)))
+    running: dict[tuple[int, int, str], RunningBot] = {}
 
-    bot = start()
-    side_by_side = rehearse(bot, {(each["base"], each["length"]) for each in contest["boards"]})
+    def program(game: Game, history: list[Turn]) -> list[int]:
+        if (key := board_of(game)) not in running:
+            running[key] = cleanup.enter_context(closing(RunningBot(game, command, *limits)))
+        return running[key](game["base"], game["length"], history)
+
+    bot, boards = program if command else own_function, boards_of(contest)
+    side_by_side = rehearse(bot, boards.values())
     if not side_by_side:
         print("The bot works only one game at a time, so it is played that way, which is slower.")
         print("Any errors above came from trying it on several games at once.")
-        bot = start()
+        cleanup.close()
+        running.clear()
     names = [__file__, *(word + ending for word in command for ending in ("", ".class", ".exe"))]
     entry: dict[str, Any] = {"final": False}
     try:
@@ -330,6 +366,8 @@ def main(cleanup: ExitStack) -> None:
         if entry["final"]:
             print("Playing the team's final.")
             tell_of_final(contest, is_entered=True)
+        for game in entry["games"]:
+            game["sample"] = boards[board_of(game)]["sample"]
         play_entry(contest, entry, bot, side_by_side)
     finally:
         if not entry["final"]:  # also if the end has cut this run off

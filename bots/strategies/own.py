@@ -14,6 +14,7 @@ from typing import Any
 
 from bots.strategies.interface import Player, StrategyError
 from contest import Board, Code, InvalidCode, Turn, format_code
+from contest.generators.recipe import with_sample
 
 _BOT_FAILURES = (Exception, SystemExit)
 
@@ -54,7 +55,7 @@ class OwnStrategy:
     def __init__(self, reference: str, board: Board, opening: Code | None = None) -> None:
         self._reference = reference
         self._bot = _find_bot(reference)
-        self._board = board
+        self._board = with_sample(board)
         self._opening = opening
 
     def new_player(self) -> Player:
@@ -90,7 +91,7 @@ def game_so_far(board: Board, history: Sequence[Turn]) -> str:
         f"\n  {number}. {format_code(guess, board)}  {verdict.full} full, {verdict.partial} partial"
         for number, (guess, verdict) in enumerate(history, start=1)
     )
-    return f"The game so far, on {board}:{turns or ' no guess yet.'}"
+    return f"The game so far, on {board.label}:{turns or ' no guess yet.'}"
 
 
 def where_it_is(interruption: BaseException) -> str | None:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from contest.competition.plan import BoardPlan, CodeSharing, FactoryPlan
 from contest.game.board import Code
+from contest.generators.recipe import DRAWN_BYTES, SAMPLE_SIZE
 
 SECRET_BYTES = 32
 SEED_BYTES = 16
@@ -38,7 +39,7 @@ class Dealer:
             line = f"{plan.base} {plan.length} {plan.oracle_type} {plan.games} {plan.max_guesses}"
             if isinstance(plan, FactoryPlan):
                 line += f" {'relayed' if plan.relayed else 'own'} {plan.factory}"
-            lines.append(line)
+            lines += [line, *([] if plan.recipe.is_uniform else plan.recipe.lines)]
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
     def deal(self, entry_number: int, *, fresh: bool) -> Sequence[DealtGame]:
@@ -52,6 +53,11 @@ class Dealer:
         games.sort(key=lambda game: self._derive(f"order/{entry_number}/{game[0]}/{game[1]}"))
         return [self._game(owner, *game) for game in games]
 
+    def sample(self, board_number: int) -> tuple[Code, ...]:
+        """Public, and no more like any dealt code than one dealt code is like another."""
+        labels = (f"sample/{board_number}/{number}" for number in range(SAMPLE_SIZE))
+        return tuple(_by_recipe(self.boards[board_number], self._derive(each)) for each in labels)
+
     def _game(self, owner: str, board_number: int, game_number: int) -> DealtGame:
         plan = self.boards[board_number]
         board = plan.board
@@ -61,6 +67,8 @@ class Dealer:
             return DealtGame(board_number, code=board.code_at(game_number))
         drawn = self._derive(f"game/{owner}/{board_number}/{game_number}")
         match plan.oracle_type:
+            case "fair" if not plan.recipe.is_uniform:
+                return DealtGame(board_number, code=_by_recipe(plan, drawn))
             case "fair":
                 # 512 bits against at most 266 leave no bias that anybody could measure.
                 index = int.from_bytes(drawn) % board.size
@@ -72,3 +80,8 @@ class Dealer:
 
     def _derive(self, label: str) -> bytes:
         return hmac.digest(self.secret, label.encode(), "sha512")
+
+
+def _by_recipe(plan: BoardPlan, drawn: bytes) -> Code:
+    number = int.from_bytes(hashlib.shake_256(drawn).digest(DRAWN_BYTES))
+    return plan.recipe.code_from(number, plan.board)

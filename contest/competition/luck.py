@@ -19,6 +19,7 @@ from contest.competition.splits import (
     splits,
 )
 from contest.game.board import Board
+from contest.generators.recipe import EVERY_CODE, Recipe
 
 FALSE_ALARM_ODDS = 100_000
 """An honest entry is flagged at most once in so many, however often it is tested."""
@@ -63,10 +64,12 @@ class Luck:
         self.variance += sums[1]
         self._winnings += sums[2:]
 
-    def weigh(self, board: Board, histories: Sequence[History]) -> None:
+    def weigh(
+        self, board: Board, histories: Sequence[History], recipe: Recipe = EVERY_CODE
+    ) -> None:
         """Add games."""
         self.games += len(histories)
-        for split in splits(board, histories):
+        for split in splits(board, histories, recipe):
             self.weigh_split(split)
 
     def weigh_split(self, split: Split) -> None:

@@ -1,9 +1,12 @@
 """What a contest asks each entry to play."""
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, TypeAlias
 
-from contest.game.board import Board
+from contest.game.board import UNIFORM, Board
+from contest.generators.built_in import Generator, name_of, recipe_of
+from contest.generators.recipe import Recipe
+from contest.generators.spelling import as_json, generator_from
 from contest.oracles.interface import OracleType
 
 CodeSharing: TypeAlias = Literal["shared", "private", "all"]
@@ -19,10 +22,15 @@ class BoardPlan:
     oracle_type: OracleType
     games: int
     max_guesses: int
+    generator: Generator = field(default=UNIFORM, kw_only=True)
 
     @property
     def board(self) -> Board:
-        return Board(self.base, self.length)
+        return Board(self.base, self.length, name_of(self.generator))
+
+    @property
+    def recipe(self) -> Recipe:
+        return recipe_of(self.generator, self.board)
 
     @property
     def is_relayed(self) -> bool:
@@ -32,6 +40,9 @@ class BoardPlan:
     @property
     def is_our_fair(self) -> bool:
         return self.oracle_type == "fair" and not self.is_relayed
+
+    def as_json(self, *, with_secrets: bool) -> dict[str, Any]:
+        return asdict(self) | {"generator": as_json(self.generator, with_secrets=with_secrets)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,3 +56,11 @@ class FactoryPlan(BoardPlan):
     @property
     def is_relayed(self) -> bool:
         return self.relayed
+
+
+def plan_from(stored: dict[str, Any]) -> BoardPlan:
+    """The inverse of `as_json`, with its secrets."""
+    fields: dict[str, Any] = stored | {
+        "generator": generator_from(stored.get("generator", UNIFORM))
+    }
+    return FactoryPlan(**fields) if "factory" in fields else BoardPlan(**fields)

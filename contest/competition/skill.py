@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from contest.competition.luck import Luck
 from contest.competition.splits import History, Split, splits
 from contest.game.board import Board
+from contest.generators.recipe import EVERY_CODE, Recipe
 
 METHOD = "luck/1"
 
@@ -25,13 +26,16 @@ LOOK_AHEAD = 64
 
 
 def luck_of_games(
-    board: Board, histories: Sequence[History], test: Luck | None = None
+    board: Board,
+    histories: Sequence[History],
+    test: Luck | None = None,
+    recipe: Recipe = EVERY_CODE,
 ) -> list[float]:
     """In guesses, and above zero for a lucky game. The luck `test` is fed from the same pass."""
     luck = [0.0] * len(histories)
     if test:
         test.games += len(histories)
-    for split in splits(board, histories):
+    for split in splits(board, histories, recipe):
         if test:
             test.weigh_split(split)
         for number, of_guess in _luck_in(board, split):
@@ -39,9 +43,9 @@ def luck_of_games(
     return luck
 
 
-def luck_of_guesses(board: Board, history: History) -> list[float]:
+def luck_of_guesses(board: Board, history: History, recipe: Recipe = EVERY_CODE) -> list[float]:
     luck = [0.0] * len(history)
-    for split in splits(board, [history]):
+    for split in splits(board, [history], recipe):
         [(_, luck[split.turn])] = _luck_in(board, split)
     return luck
 

@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 
 from contest.competition.plan import BoardPlan
 from contest.game.board import Board, Code
-from contest.game.codes import Codes, all_codes, score_all, select
+from contest.game.codes import Codes, score_all, select
 from contest.game.notation import verdict_index
 from contest.game.verdict import Turn
+from contest.generators.recipe import Recipe
+from contest.generators.sets import codes_of, even_size
 
 MAX_CODES = 2**21
 """The pass lists a board's codes. 8x7 and 10x6 fit."""
@@ -40,14 +42,23 @@ class Split(NamedTuple):
     """For each verdict that came, the numbers of the games that got it."""
 
 
+def codes_to_split(plan: BoardPlan) -> int | None:
+    """How many codes these games are drawn from, if evenly and few enough to list.
+
+    Luck that was measured within a secret recipe would tell of it.
+    """
+    recipe = plan.recipe
+    size = even_size(recipe, plan.board) if plan.is_our_fair and not recipe.secret else None
+    return size if size and size <= MAX_CODES else None
+
+
 def can_be_split(plan: BoardPlan) -> bool:
-    """Whether these games are against our own fair oracle, on a board that can be listed."""
-    return plan.is_our_fair and plan.board.size <= MAX_CODES
+    return codes_to_split(plan) is not None
 
 
-def splits(board: Board, histories: Sequence[History]) -> Iterator[Split]:
+def splits(board: Board, histories: Sequence[History], recipe: Recipe) -> Iterator[Split]:
     """Every guess that had two candidates or more. Games that begin alike share the work."""
-    return _splits_from(all_codes(board), 0, histories, range(len(histories)))
+    return _splits_from(codes_of(recipe, board), 0, histories, range(len(histories)))
 
 
 def _splits_from(

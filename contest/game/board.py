@@ -3,7 +3,7 @@
 import operator
 import reprlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 from typing import TypeAlias
 
@@ -13,6 +13,7 @@ Code: TypeAlias = tuple[int, ...]
 MAX_BASE = 255  # a digit is stored as one byte
 MAX_LENGTH = 40
 MAX_GUESSES = 5_000  # in one game
+UNIFORM = "uniform"  # the generator that draws every code alike
 
 
 class InvalidCode(ValueError):
@@ -25,6 +26,10 @@ class Board:
 
     base: int
     length: int
+    generator: str = field(default=UNIFORM, compare=False, repr=False)
+    """For a bot: the name of what draws the codes. Boards that differ only in that are equal."""
+    sample: tuple[Code, ...] = field(default=(), compare=False, repr=False)
+    """Likewise: some codes of that generator."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.base <= MAX_BASE:
@@ -34,6 +39,15 @@ class Board:
 
     def __str__(self) -> str:
         return f"{self.base}x{self.length}"
+
+    @property
+    def key(self) -> tuple[int, int, str]:
+        """Tells generators apart too."""
+        return self.base, self.length, self.generator
+
+    @property
+    def label(self) -> str:
+        return f"{self} {self.generator}".removesuffix(f" {UNIFORM}")
 
     @property
     def size(self) -> int:

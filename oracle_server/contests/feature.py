@@ -54,7 +54,7 @@ from oracle_server.contests.setup import (
 from oracle_server.contests.standings.adjuster import Adjuster
 from oracle_server.contests.standings.luck_test import LuckTester
 from oracle_server.contests.standings.scoreboard import Scoreboards
-from oracle_server.contests.starters import commands as starters
+from oracle_server.contests.starters import commands as starters, samples
 from oracle_server.contests.teams import console as teams_console, results, routes as teams
 from oracle_server.contests.teams.statuses import Statuses
 from oracle_server.database.chores import Chore, polling, sweep
@@ -78,7 +78,7 @@ _WITH_ROUTES = (
     roster, naming, roster_console,
     grades,
     hosting, judge_routes, rejudging, hand_in_form, bot_page, hosting_console,
-    starters,
+    starters, samples,
     sign_in,
 )  # fmt: skip
 

@@ -2,29 +2,34 @@
 
 import secrets
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from contest.competition.dealing import SEED_BYTES, DealtGame
 from contest.competition.plan import BoardPlan
-from contest.game.board import MAX_GUESSES, Board
+from contest.game.board import MAX_GUESSES, UNIFORM, Board
+from contest.generators.recipe import EVERY_CODE, Recipe
 from contest.oracles.interface import OracleType
 from oracle_server.base.tokens import is_id, new_id, new_neighbouring_ids
 from oracle_server.database.pool import Connection, Database, Queryable
 from oracle_server.games import refusals
 from oracle_server.games.model import GameKind, Setup
 
-_INSERT_GAME = """
-    INSERT INTO games (id, kind, base, length, oracle_type, max_guesses, code, seed, pool, deadline)
-    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+_INSERT_GAME = f"""
+    INSERT INTO games (id, kind, base, length, oracle_type, max_guesses, code, seed, pool, deadline,
+                       generator)
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, nullif($11, '{UNIFORM}'))
 """
 
-_INSERT_ENTRY_GAMES = """
+_INSERT_ENTRY_GAMES = f"""
     INSERT INTO games (id, kind, entry_id, position, board_number,
-                       base, length, oracle_type, max_guesses, code, seed, factory_id, awaits_luck)
+                       base, length, oracle_type, max_guesses, code, seed, factory_id, awaits_luck,
+                       generator)
     SELECT id, 'contest', $1, number - 1, board_number,
            ($2::int[])[board_number + 1], ($3::int[])[board_number + 1],
            ($4::text[])[board_number + 1], ($5::int[])[board_number + 1], code, seed,
-           ($10::bigint[])[board_number + 1], board_number = ANY($11::int[])
+           ($10::bigint[])[board_number + 1], board_number = ANY($11::int[]),
+           nullif(($12::text[])[board_number + 1], '{UNIFORM}')
     FROM unnest($6::text[], $7::int[], $8::bytea[], $9::bytea[])
          WITH ORDINALITY AS dealt (id, board_number, code, seed, number)
 """
@@ -69,11 +74,16 @@ _DELETE_IDLE_GAMES = """
 """
 
 
-def draw_setup(board: Board, oracle_type: OracleType, max_guesses: int = MAX_GUESSES) -> Setup:
+def draw_setup(
+    board: Board,
+    oracle_type: OracleType,
+    max_guesses: int = MAX_GUESSES,
+    recipe: Recipe = EVERY_CODE,
+) -> Setup:
     """A setup with a random code or seed, whichever its oracle needs."""
-    code = board.random_code(secrets.SystemRandom()) if oracle_type == "fair" else None
+    code = recipe.draw(board, secrets.SystemRandom()) if oracle_type == "fair" else None
     seed = secrets.token_bytes(SEED_BYTES) if oracle_type == "evil" else None
-    return Setup(board, oracle_type, max_guesses, code, seed)
+    return Setup(replace(board, generator=recipe.name), oracle_type, max_guesses, code, seed)
 
 
 async def create_game(
@@ -92,6 +102,7 @@ async def create_game(
         setup.seed,
         setup.pool,
         deadline,
+        setup.board.generator,
     )
     return game_id
 
@@ -118,6 +129,7 @@ async def create_entry_games(
         [game.seed for game in games],
         factory_ids,
         adjusted_boards,
+        [plan.board.generator for plan in boards],
     )
 
 

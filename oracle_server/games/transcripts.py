@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from contest.game.board import MAX_GUESSES
+from contest.game.board import MAX_GUESSES, UNIFORM
 from contest.game.verdict import Turn, Verdict
 from oracle_server.base.tokens import is_id
 from oracle_server.database.pool import Database, Queryable
@@ -17,7 +17,7 @@ from oracle_server.games.store import GAME_COLUMNS, game_from
 ROWS_AT_ONCE = 1_000  # games and guesses
 
 _TRANSCRIPT = f"""
-    SELECT {GAME_COLUMNS}, created_at,
+    SELECT {GAME_COLUMNS}, created_at, generator,
            ARRAY(SELECT (digits, full_count, partial_count, made_at)
                  FROM guesses WHERE game_id = games.id ORDER BY attempt) AS turns
     FROM games
@@ -49,6 +49,7 @@ class Transcript(NamedTuple):
     turns: list[Turn]
     times: list[datetime]
     """When each turn was played."""
+    generator: str
 
 
 class PlayedGame(NamedTuple):
@@ -67,7 +68,8 @@ async def read_transcript(
     if row is None:
         raise refusals.unknown_game()
     turns = [Turn(tuple(turn[0]), Verdict(turn[1], turn[2])) for turn in row["turns"]]
-    return Transcript(game_from(row), row["created_at"], turns, [turn[3] for turn in row["turns"]])
+    times = [turn[3] for turn in row["turns"]]
+    return Transcript(game_from(row), row["created_at"], turns, times, row["generator"] or UNIFORM)
 
 
 async def read_played_games(

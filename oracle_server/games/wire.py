@@ -5,17 +5,22 @@ Oracles, contests and factories play in digits. Solitaire and duels play in text
 
 import hashlib
 from base64 import urlsafe_b64encode
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, ValidationInfo
+from pydantic import BeforeValidator, Field, PlainValidator, ValidationInfo
 
 from bots.protocol.duels import GuessReply
 from bots.protocol.games import PastGuess
-from contest.game.board import MAX_BASE, MAX_GUESSES, MAX_LENGTH
+from contest.game.board import MAX_BASE, MAX_GUESSES, MAX_LENGTH, Board
 from contest.game.pool import Pool
 from contest.game.verdict import Turn, Verdict
+from contest.generators.built_in import Generator, recipe_of
+from contest.generators.spelling import InvalidRecipe, RecipeJson, check_on_board, generator_from
+from contest.oracles.interface import OracleType
+from oracle_server.base.errors import Fault, FieldPath
 from oracle_server.web.fields import SHOWN, Whole
 
 MAX_TEXT_LENGTH = 20
@@ -35,6 +40,22 @@ MaxGuesses = Annotated[int, Whole(1, MAX_GUESSES)]
 PoolText = Annotated[str, Field(min_length=1, max_length=MAX_BASE), BeforeValidator(_parse_pool)]
 """Checked and without repeats, so that it can be given to `Pool` as it is."""
 TextLength = Annotated[int, Whole(1, MAX_TEXT_LENGTH)]
+GeneratorField = Annotated[
+    Generator, PlainValidator(generator_from, json_schema_input_type=str | RecipeJson)
+]
+
+
+def faults_in_generator(
+    generator: Generator, board: Board, oracle_type: OracleType, at: FieldPath = ()
+) -> Iterator[Fault]:
+    recipe, field = recipe_of(generator, board), (*at, "generator")
+    if oracle_type != "fair" and not recipe.is_uniform:
+        words = "{field} needs {@oracle_type} {@oracle_type=fair}, since no other draws a code."
+        yield Fault(field, words)
+    try:
+        check_on_board(recipe, board)
+    except InvalidRecipe as fault:
+        yield Fault(field, "{field} {reason}.", reason=str(fault))
 
 
 def oracle_route(game_id: str) -> str:

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 from bots.protocol.games import BatchReply, VerdictReply
 from contest.game.board import MAX_GUESSES, Board
 from contest.game.verdict import Verdict
+from contest.generators.built_in import recipe_of
 from oracle_server.base.errors import Refusal
 from oracle_server.database.pool import Database
 from oracle_server.factories.network import RELAY_HEADER
@@ -64,7 +65,9 @@ async def create_oracle(
     """Start a game."""
     charge(request, "games")
     board = Board(body.base, body.length)
-    setup = draw_setup(board, body.oracle_type, body.max_guesses or MAX_GUESSES)
+    setup = draw_setup(
+        board, body.oracle_type, body.max_guesses or MAX_GUESSES, recipe_of(body.generator, board)
+    )
     route = oracle_route(await create_game(database, "oracle", setup))
     return json_reply(
         {"self": links.uri(route)}, status=303, headers={"Location": links.path(route)}

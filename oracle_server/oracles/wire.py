@@ -1,14 +1,24 @@
 """The oracle protocol's JSON."""
 
+from collections.abc import Iterator
 from typing import Annotated, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
 from bots.protocol.games import GameReply
+from contest.game.board import UNIFORM, Board
 from contest.oracles.interface import OracleType
+from oracle_server.base.errors import Fault
 from oracle_server.games.transcripts import Transcript
-from oracle_server.games.wire import Base, Length, MaxGuesses, past_guess
+from oracle_server.games.wire import (
+    Base,
+    GeneratorField,
+    Length,
+    MaxGuesses,
+    faults_in_generator,
+    past_guess,
+)
 from oracle_server.web.fields import NullMeansDefault, Whole
 
 MAX_BATCH = 10_000
@@ -22,6 +32,11 @@ class NewOracle(NullMeansDefault):
     oracle_type: OracleType = "fair"
     """`fair` draws a code, `nice` lets any guess win, and `evil` tells as little as it can."""
     max_guesses: MaxGuesses | None = None
+    generator: GeneratorField = UNIFORM
+    """What draws a fair oracle's code: the name of a built-in generator, or a recipe."""
+
+    def faults(self) -> Iterator[Fault]:
+        return faults_in_generator(self.generator, Board(self.base, self.length), self.oracle_type)
 
 
 # Guesses are typed dictionaries, which cost a third of what models do.
@@ -68,6 +83,7 @@ def oracle_reply(uri: str, transcript: Transcript) -> OracleReply:
         length=setup.board.length,
         oracle_type=setup.oracle_type,
         type=setup.oracle_type,
+        generator=transcript.generator,
         attempts=game.attempts,
         solved=game.solved,
         max_guesses=setup.max_guesses,

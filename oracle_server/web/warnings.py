@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice
 
 from aiohttp import web
+from pydantic import BaseModel
 from pydantic_core import to_json
 
 from oracle_server.web.validation import adapter_for
@@ -29,10 +30,25 @@ def warn_of_near_misses(request: web.Request, content: object, model: type) -> N
     fields = _fields_of(model)
     with suppress(RecursionError):
         for name in dict.fromkeys(islice(_names_in(content), _NAMES_CHECKED)):
-            if name not in fields.values() and len(name) <= _LONGEST_NAME and name.isprintable():
-                for meant in get_close_matches(_plain(name), fields, 1, _LIKENESS):
-                    hint = f"Did you mean {fields[meant]}?"
-                    warn(request, f"{name} is no field, and was ignored. {hint}")
+            is_fit = len(name) <= _LONGEST_NAME and name.isprintable()
+            if is_fit and name not in fields.values() and (hint := _hint_for(name, fields)):
+                warn(request, f"{name} is no field, and was ignored.{hint}")
+
+
+def warn_of_every_unknown(
+    request: web.Request, content: object, model: type[BaseModel], at: str = ""
+) -> None:
+    """For a request whose effect lasts. It looks only at the model's own fields."""
+    fields = {_plain(name): name for name in model.model_fields}
+    for name in content if isinstance(content, dict) else ():
+        if name not in model.model_fields and len(request.get(WARNINGS, ())) < _NAMES_CHECKED:
+            shown = name[:_LONGEST_NAME] if name.isprintable() else ascii(name[:_LONGEST_NAME])
+            warn(request, f"{at}{shown} is no field, and was ignored.{_hint_for(shown, fields)}")
+
+
+def _hint_for(name: str, fields: dict[str, str]) -> str:
+    close = get_close_matches(_plain(name), fields, 1, _LIKENESS)
+    return f" Did you mean {fields[close[0]]}?" if close else ""
 
 
 def add_warnings(response: web.StreamResponse, warnings: list[str]) -> None:

@@ -139,6 +139,7 @@ DECISIONS = [
       at=HOSTED | {"submission": "spare_submission"}),
     D(f"POST {C}/submissions/{{submission}}/rejudge", ORGANISER, 200, None, at=HOSTED),
     D(f"POST {C}/rejudge", ORGANISER, 200, None, at=HOSTED),
+    D(f"GET {C}/boards/{{number}}/sample.txt", ANYBODY, 200, 200, at={"number": 1}),
     D(f"POST {C}/final", ORGANISER, 200, None, at=HOSTED),
     D(f"GET {C}/final", ANYBODY, 200, 200, at=HOSTED),
     D(f"DELETE {C}/final", ORGANISER, 204, None, at=HOSTED),

@@ -11,7 +11,7 @@ OWNERS = {
     "contests/entering": "last_refusals turned_away arrivals",
     "contests/hosting": "submissions judges",
     "contests/roster": "members",
-    "contests/standings": "luck_tests scorings",
+    "contests/standings": "luck_tests scorings reference_games",
     "database": "schema_migrations chores throttles",
     "factories": "factories relays",
     "games": "games guesses",

@@ -6,13 +6,16 @@ import shlex
 import subprocess
 import threading
 import weakref
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from textwrap import shorten
 
 from bots.strategies.interface import Player, StrategyError
 from bots.strategies.program.process import Copy, NoAnswer, ProgramLimits
 from contest import Board, Code, InvalidCode, Turn
+from contest.generators.recipe import sample_text, with_sample
 
 PREFIX = "run:"
 
@@ -25,17 +28,20 @@ def is_program(name: str) -> bool:
 
 
 class ProgramPool:
-    """The copies of one command. Each line holds a whole game, so any copy can answer any."""
+    """The copies of one command. Each has its board and generator, and answers any game there."""
 
     def __init__(self, name: str, limits: ProgramLimits) -> None:
         self.name = name
         self.limits = limits
         self.thinking_about: bytes | None = None
         self._words = _words_of(name.removeprefix(PREFIX))
-        self._idle: list[Copy] = []
+        self._idle: dict[Hashable, list[Copy]] = defaultdict(list)
+        self._samples = TemporaryDirectory(prefix="oracle-bot-", ignore_cleanup_errors=True)
         self._all: list[Copy] = []
         self._starting = threading.Lock()
-        self._end_all = weakref.finalize(self, _end, self._all)  # also when Python exits
+        self._end_all = weakref.finalize(
+            self, _end, self._all, self._samples
+        )  # also when Python exits
 
     def close(self) -> None:
         with self._starting:
@@ -43,9 +49,9 @@ class ProgramPool:
 
     def guess(self, board: Board, line: bytes) -> Code:
         try:
-            copy = self._idle.pop()
+            copy = self._idle[board.key].pop()
         except IndexError:
-            copy = self._start()
+            copy = self._start(board)
         self.thinking_about = line
         try:
             guess = guess_in(copy.answer_to(line), board)
@@ -53,7 +59,7 @@ class ProgramPool:
             copy.end()
             raise StrategyError(f"{self.name} {fault}\n\n{about_line(line)}") from None
         self.thinking_about = None
-        self._idle.append(copy)
+        self._idle[board.key].append(copy)
         return guess
 
     @property
@@ -72,14 +78,17 @@ class ProgramPool:
         names = (word + ending for word in self._words for ending in ("", ".class", ".exe"))
         return [Path(name) for name in names if os.path.isfile(name)]  # noqa: PTH113 - never raises
 
-    def _start(self) -> Copy:
+    def _start(self, board: Board) -> Copy:
         with self._starting:
             if not self._end_all.alive:
                 raise StrategyError(f"{self.name} has been stopped")
+            sample = Path(self._samples.name, f"{len(self._all)}.txt")
+            sample.write_bytes(sample_text(with_sample(board).sample).encode())
+            variables = os.environ | variables_for(board, str(sample))
             try:
                 pipe = subprocess.PIPE
                 process = subprocess.Popen(
-                    self._words, stdin=pipe, stdout=pipe, start_new_session=True
+                    self._words, stdin=pipe, stdout=pipe, env=variables, start_new_session=True
                 )
                 self._all.append(Copy(process, self.limits))
             except OSError as error:
@@ -109,6 +118,10 @@ class ProgramStrategy:
             return self._program.guess(self._board, line_for(history))
 
         return next_guess
+
+
+def variables_for(board: Board, sample_path: str) -> dict[str, str]:
+    return {"ORACLE_GENERATOR": board.generator, "ORACLE_SAMPLE": sample_path}
 
 
 def line_writer(board: Board) -> Callable[[Sequence[Turn]], bytes]:
@@ -158,6 +171,7 @@ def _words_of(command: str) -> list[str]:
     return list(map(os.path.expanduser, words))
 
 
-def _end(copies: list[Copy]) -> None:
+def _end(copies: list[Copy], samples: TemporaryDirectory[str]) -> None:
     for copy in copies:
         copy.end()
+    samples.cleanup()

@@ -9,6 +9,7 @@ from contest.competition.audit.factories import check_factories, counts, has_lie
 from contest.competition.audit.games import check_game, turns_of
 from contest.competition.audit.record import (
     FORMAT_WITHOUT_RULES,
+    BoardRecord,
     EntryRecord,
     Fault,
     GameRecord,
@@ -20,6 +21,7 @@ from contest.competition.audit.record import (
 )
 from contest.competition.dealing import Dealer
 from contest.competition.finals import Run, run_that_counts
+from contest.competition.plan import BoardPlan
 from contest.competition.results import (
     RESULTS,
     UNITS,
@@ -31,6 +33,7 @@ from contest.competition.results import (
 from contest.competition.skill import METHOD, luck_of_games
 from contest.competition.splits import History
 from contest.competition.standings import Score, rank_by
+from contest.generators.spelling import InvalidRecipe, check_on_board
 
 MAX_GAMES = 10_000
 """Of one entry, as the format has it. Dealing for a claim of billions would never end."""
@@ -97,7 +100,8 @@ def _open_commitment(head: Head, noted: str | None) -> Dealer:
         secret = bytes.fromhex(head["secret"])
     except ValueError:
         raise Fault("The secret is not hexadecimal.") from None
-    dealer = Dealer(secret, tuple(map(plan_of, head["boards"])), head["codes"])
+    plans = tuple(_checked_plan(board, number) for number, board in enumerate(head["boards"]))
+    dealer = Dealer(secret, plans, head["codes"])
     if dealer.commitment != head["commitment"]:
         raise Fault("The secret, codes and boards do not hash to the record's commitment.")
     if noted is not None and noted != dealer.commitment:
@@ -105,13 +109,20 @@ def _open_commitment(head: Head, noted: str | None) -> Dealer:
     if not 1 <= sum(plan.games for plan in dealer.boards) <= MAX_GAMES:
         raise Fault(f"The boards should have 1 to {MAX_GAMES:,} games between them.")
     for number, plan in enumerate(dealer.boards):
-        try:
-            size = plan.board.size
-        except ValueError as fault:
-            raise Fault(f"Board {number} is impossible: {fault}.") from None
-        if plan.games < 1 or (dealer.codes == "all" and plan.games != size):
+        if plan.games < 1 or (dealer.codes == "all" and plan.games != plan.board.size):
             raise Fault(f"Board {number} cannot have {plan.games:,} games.")
     return dealer
+
+
+def _checked_plan(board: BoardRecord, number: int) -> BoardPlan:
+    try:
+        plan = plan_of(board)
+        check_on_board(plan.recipe, plan.board)
+    except InvalidRecipe as fault:
+        raise Fault(f"The generator of board {number} {fault}.") from None
+    except ValueError as fault:
+        raise Fault(f"Board {number} is impossible: {fault}.") from None
+    return plan
 
 
 def _check_games(
@@ -144,7 +155,8 @@ def _check_games(
         totals["games"] += 1
         totals["guesses"] += guesses
     for number, histories in to_adjust.items():
-        lucks = luck_of_games(dealer.boards[number].board, histories)
+        plan = dealer.boards[number]
+        lucks = luck_of_games(plan.board, histories, recipe=plan.recipe)
         finished += [
             FinishedGame(number, len(history), True, in_units(luck))
             for history, luck in zip(histories, lucks, strict=True)

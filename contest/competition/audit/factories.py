@@ -1,22 +1,29 @@
 """Checks why a factory's games were left out of the standings, or kept in."""
 
-from dataclasses import asdict
-
 from contest.competition.audit.games import turns_of
 from contest.competition.audit.record import BoardRecord, Fault, Head
 from contest.competition.league import games_count
 from contest.competition.plan import BoardPlan, FactoryPlan
+from contest.game.board import UNIFORM
 from contest.game.notation import InvalidVerdict
+from contest.generators.spelling import recipe_from
 from contest.oracles.scrutiny import find_lie
 
 
 def plan_of(board: BoardRecord) -> BoardPlan:
-    plan = BoardPlan(
-        board["base"], board["length"], board["oracle_type"], board["games"], board["max_guesses"]
+    """Raises `InvalidRecipe`."""
+    size = (
+        board["base"],
+        board["length"],
+        board["oracle_type"],
+        board["games"],
+        board["max_guesses"],
     )
     if factory := board.get("factory"):
-        return FactoryPlan(**asdict(plan), factory=factory["uri"], relayed=factory["relayed"])
-    return plan
+        return FactoryPlan(*size, factory=factory["uri"], relayed=factory["relayed"])
+    return BoardPlan(
+        *size, generator=recipe_from(board["generator"]) if "generator" in board else UNIFORM
+    )
 
 
 def has_lied(board: BoardRecord) -> bool:

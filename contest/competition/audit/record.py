@@ -8,6 +8,7 @@ from contest.competition.entry_terms import DecidedBy, EntryKind, Play, RankedEn
 from contest.competition.league import Ruling
 from contest.competition.plan import CodeSharing
 from contest.competition.results import Scoring
+from contest.generators.spelling import RecipeJson
 from contest.oracles.interface import OracleType
 
 Format: TypeAlias = Literal["mastermind-audit/1", "mastermind-audit/2", "mastermind-audit/3"]
@@ -45,6 +46,8 @@ class BoardRecord(TypedDict):
     games: int
     max_guesses: int
     factory: NotRequired[FactoryRecord]
+    generator: NotRequired[RecipeJson]
+    """Unless it is uniform. A built-in one is spelt out too."""
 
 
 class ActRecord(TypedDict):

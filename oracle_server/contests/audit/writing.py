@@ -9,6 +9,8 @@ from pydantic_core import to_json
 
 from contest.competition.audit import record
 from contest.competition.audit.auditor import result_record
+from contest.competition.plan import BoardPlan
+from contest.generators.spelling import recipe_as_json
 from oracle_server.base.errors import Refusal
 from oracle_server.base.pacing import Pace
 from oracle_server.contests.core.acts import LoggedAct, hold_off_acts, lock_contest, read_log
@@ -134,20 +136,24 @@ async def _head(standings: Standings, acts: list[LoggedAct]) -> record.Head:
         commitment=contest.dealer.commitment,
         secret=contest.secret.hex(),
         codes=contest.codes,
-        boards=[
-            record.BoardRecord(
-                base=plan.base,
-                length=plan.length,
-                oracle_type=plan.oracle_type,
-                games=plan.games,
-                max_guesses=plan.max_guesses,
-            )
-            for plan in contest.boards
-        ],
+        boards=list(map(_board, contest.boards)),
         acts=list(map(_act, acts)),
         entries=sorted(entries, key=lambda entry: entry["entry"]),
         standings=rows,
     )
+
+
+def _board(plan: BoardPlan) -> record.BoardRecord:
+    listed = record.BoardRecord(
+        base=plan.base,
+        length=plan.length,
+        oracle_type=plan.oracle_type,
+        games=plan.games,
+        max_guesses=plan.max_guesses,
+    )
+    if not plan.recipe.is_uniform:
+        listed["generator"] = recipe_as_json(plan.recipe)
+    return listed
 
 
 def _add_factories(head: record.Head, league: League, proofs: Mapping[int, Proof]) -> None:

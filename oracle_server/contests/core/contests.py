@@ -8,7 +8,7 @@ from datetime import datetime
 from asyncpg import Record
 
 from contest.competition.grading import Band
-from contest.competition.plan import BoardPlan, FactoryPlan
+from contest.competition.plan import plan_from
 from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import is_id, new_id, token_hash
 from oracle_server.contests.core.model import Contest, Team
@@ -86,8 +86,6 @@ async def closure_at(
 
 def _contest_from(row: Record) -> Contest:
     columns = dict(row)
-    columns["boards"] = tuple(
-        (FactoryPlan if "factory" in plan else BoardPlan)(**plan) for plan in row["boards"]
-    )
+    columns["boards"] = tuple(map(plan_from, row["boards"]))
     columns["grade_bands"] = tuple(Band(**band) for band in row["grade_bands"])
     return Contest(**columns)

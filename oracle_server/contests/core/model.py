@@ -14,6 +14,7 @@ from contest.competition.entry_terms import DecidedBy, EntryKind, Play, RankedEn
 from contest.competition.grading import Band
 from contest.competition.plan import BoardPlan, CodeSharing, FactoryPlan
 from contest.competition.results import RESULTS, EntryResult, Scoring
+from contest.generators.recipe import Recipe
 from oracle_server.games.progress import Progress
 
 Actor: TypeAlias = Literal["organiser", "operator"]
@@ -157,7 +158,7 @@ class Contest:
         """Like `6x4`, and as much more as tells them apart."""
         names, seen = [], Counter[str]()
         for plan in self.boards:
-            name = f"{plan.board} {plan.oracle_type}".removesuffix(" fair")
+            name = f"{plan.board.label} {plan.oracle_type}".removesuffix(" fair")
             seen[name] += 1
             names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
         return names
@@ -165,6 +166,15 @@ class Contest:
     @property
     def games(self) -> int:
         return sum(plan.games for plan in self.boards)
+
+    @property
+    def has_generators(self) -> bool:
+        return not all(plan.recipe.is_uniform for plan in self.boards)
+
+    def public_recipe(self, board_number: int) -> Recipe | None:
+        """None while it is secret."""
+        recipe = self.boards[board_number].recipe
+        return None if recipe.secret and self.state != "revealed" else recipe
 
     @property
     def factories(self) -> list[FactoryPlan]:
@@ -190,8 +200,8 @@ class Contest:
             )
         if self.scoring == "skill" and not self.adjusted_boards:
             return (
-                "Luck is taken out only of fair games on boards of up to 2,097,152 codes. This "
-                "contest has none, so its score is made of the plain means."
+                "Luck is taken out only of fair games whose codes are drawn evenly, and in public, "
+                "from up to 2,097,152. This contest has none, so its score is of the plain means."
             )
         return None
 

@@ -60,6 +60,7 @@ def _progress(plan: BoardPlan, game: Progress) -> EntryGame:
         "base": plan.base,
         "length": plan.length,
         "oracle_type": plan.oracle_type,
+        "generator": plan.board.generator,
         "max_guesses": plan.max_guesses,
         "attempts": game.attempts,
         "solved": game.solved,

@@ -5,6 +5,7 @@ Their URIs are relative, since a judge may reach the server by a nearer way than
 
 import asyncio
 from base64 import b64encode
+from typing import Any
 
 from aiohttp import web
 
@@ -97,6 +98,8 @@ async def _lease_reply(queue: Queue, links: Links, lease: Lease) -> LeaseReply:
     submission = lease.submission
     source = await source_of(queue.database, submission)
     contest = await load_contest(queue.database, submission.contest_id)
+    boards: Any = [plan.as_json(with_secrets=False) for plan in contest.boards]
+    samples = await asyncio.to_thread(list, map(contest.dealer.sample, range(len(boards))))
     return LeaseReply(
         self=links.path(f"/lease/{lease.id}"),
         seconds=queue.lease_time.total_seconds(),
@@ -106,7 +109,8 @@ async def _lease_reply(queue: Queue, links: Links, lease: Lease) -> LeaseReply:
         language=submission.language,
         main=source.main,
         files={name: b64encode(content).decode() for name, content in source.files.items()},
-        boards=contest.boards,
+        boards=boards,
+        samples=samples,
         limits=contest.bot_limits._asdict(),
         is_rehearsed=submission.is_rehearsed,
     )

@@ -7,6 +7,7 @@ from aiohttp import web
 from markupsafe import Markup
 
 from contest.competition.league import LEAGUE_RULE
+from contest.generators.spelling import in_words
 from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.frame.console import console_page
 from oracle_server.contests.frame.paths import reading_for
@@ -73,6 +74,7 @@ def live_part(standings: Standings, links: Links, view: View) -> Markup:
         tables=tables_for(standings, view),
         race=None if view.category else draw_race(standings.race, standings.games),
         progress=None if view.category else draw_progress(courses_of(standings)),
+        recipe_in_words=in_words,
         league_rule=LEAGUE_RULE,
         advice=standings.contest.advice,
     )

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import cast
 
 from aiohttp import web
 from yarl import URL
@@ -15,19 +16,22 @@ from contest.oracles.evil import seconds_per_game
 from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.tokens import new_token, token_hash
 from oracle_server.contests.core.contests import COLUMNS, store_contest
+from oracle_server.contests.core.field_types import MAX_BOARDS
 from oracle_server.contests.core.model import Contest
 from oracle_server.contests.frame.access import CREATOR, check_may_create
 from oracle_server.contests.frame.paths import ORGANISING
-from oracle_server.contests.setup.new_contest import NewContest
+from oracle_server.contests.setup.new_contest import NewBoard, NewContest
 from oracle_server.contests.setup.replies import ContestReply, contest_reply
 from oracle_server.factories.network import needs_relay
 from oracle_server.factories.store import add_factories
+from oracle_server.web.bodies import parse_json, read_body
 from oracle_server.web.declarations import Link, Reply, id_in
 from oracle_server.web.keys import DATABASE, SETTINGS
 from oracle_server.web.links import Links
 from oracle_server.web.replies import PRIVATE, json_reply
 from oracle_server.web.routes import Routes
-from oracle_server.web.warnings import warn
+from oracle_server.web.validation import validated
+from oracle_server.web.warnings import warn, warn_of_every_unknown
 
 _AFTER_CREATION = Link(
     "enter showContest showLeaderboard changeContest importRoster announce freeze close reveal",
@@ -52,16 +56,19 @@ routes = Routes(ORGANISING)
     ),
     example={"title": "Friday cup", "base": 6, "length": 4, "games": 10},
     refusals={400: "too_much_evil factory_not_allowed", 429: "rate_limited"},
+    body=NewContest,
 )
-async def create_contest(
-    request: web.Request, links: Links, caller: str | None, body: NewContest
-) -> web.Response:
+async def create_contest(request: web.Request, links: Links, caller: str | None) -> web.Response:
     """Create a contest.
 
     Give a `preset`, or `boards`, or `base`, `length` and `games`. Most clients follow a redirect
     unseen, so choose your own `organiser_token`.
     """
+    given = parse_json(await read_body(request))
+    _warn_of_unknown_fields(request, given)
+    body = validated(NewContest, given)
     contest, token = await create_for(request, body, creation_token=caller)
+    _warn_of_idle_fields(request, contest, cast(dict[str, object], given))
     if contest.is_over:
         warn(request, "ends_at has passed already, so nobody can enter. Check the date.")
     reply = contest_reply(contest, links)
@@ -86,7 +93,7 @@ async def create_for(
         contest = await store_contest(
             connection,
             title=wanted.title or wanted.default_title,
-            boards=[asdict(plan) for plan in plans],
+            boards=[plan.as_json(with_secrets=True) for plan in plans],
             score_method=METHOD if wanted.scoring == "skill" else None,
             secret=secrets.token_bytes(SECRET_BYTES),
             organiser_token_hash=token_hash(token),
@@ -94,6 +101,25 @@ async def create_for(
         )
         await add_factories(connection, contest.id, wanted.oraclefactories or [])
     return contest, token
+
+
+def _warn_of_unknown_fields(request: web.Request, given: object) -> None:
+    warn_of_every_unknown(request, given, NewContest)
+    boards = given.get("boards") if isinstance(given, dict) else None
+    for number, board in enumerate(boards[:MAX_BOARDS] if isinstance(boards, list) else ()):
+        warn_of_every_unknown(request, board, NewBoard, f"boards[{number}].")
+
+
+def _warn_of_idle_fields(request: web.Request, contest: Contest, given: dict[str, object]) -> None:
+    not_hosted = None if contest.is_hosted else 'it limits only a bot under "play": "hosted"'
+    reasons = {
+        "guess_seconds": not_hosted,
+        "run_seconds": not_hosted,
+        "final_seconds": None if contest.can_hold_final else "this contest can have no final",
+    }
+    for name, reason in reasons.items():
+        if reason and given.get(name) is not None:
+            warn(request, f"{name} was ignored: {reason}.")
 
 
 async def _with_factories(request: web.Request, wanted: NewContest) -> list[FactoryPlan]:

@@ -1,17 +1,27 @@
 """Creating a contest with a form."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 from aiohttp import web
 
+from contest.generators.built_in import BUILT_IN
 from oracle_server.base.errors import Fault, Refusal, invalid
 from oracle_server.contests.core.editing import new_join_code
 from oracle_server.contests.core.schedule import TIMES
 from oracle_server.contests.frame import access
 from oracle_server.contests.frame.console import done
 from oracle_server.contests.frame.edits import as_shown, faults_in_join_code, is_typed
+from oracle_server.contests.setup.board_fields import (
+    BOARD_FIELDS,
+    MAX_BOARDS_IN_THE_FORM,
+    boards_from,
+    boards_in,
+    preview_of,
+    suffix_of,
+    with_boards,
+)
 from oracle_server.contests.setup.creating import create_for
 from oracle_server.contests.setup.new_contest import NewBoard, NewContest
 from oracle_server.contests.setup.presets import PRESETS, with_preset
@@ -23,8 +33,6 @@ from oracle_server.web.pages import page
 from oracle_server.web.rejected import Faults, rejected
 from oracle_server.web.routes import Routes
 
-MAX_BOARDS_IN_THE_FORM = 20
-
 # The form has applied its preset already, and asks for the others in ways of its own.
 _NOT_AS_TYPED = {
     "preset",
@@ -35,7 +43,6 @@ _NOT_AS_TYPED = {
     *NewBoard.model_fields,
 }
 _AS_TYPED = NewContest.model_fields.keys() - _NOT_AS_TYPED
-_OF_A_BOARD = [prefix + name for name in NewBoard.model_fields for prefix in ("", SHOWN)]
 _ALSO_TYPED = ("join_code", "oraclefactories", "creation_token")
 _CLASSIC = {"base": 6, "length": 4, "games": 300, "preset": "classic"} | {
     name: NewContest.model_fields[name].default
@@ -67,11 +74,13 @@ async def show_form(request: web.Request) -> web.Response:
 async def create_from_form(request: web.Request, form: Form) -> web.Response:
     if "choose_preset" in form:
         return _form_page(request, _with_other_preset(form, form["choose_preset"]))
+    if "show_codes" in form:
+        return _form_page(request, form)
     if "add_board" in form or "remove_board" in form:
         removed = as_number(form.get("remove_board", ""))
-        boards = [each for n, each in enumerate(_boards_in(form), start=1) if n != removed]
+        boards = [each for n, each in enumerate(boards_in(form), start=1) if n != removed]
         boards += [{}] * ("add_board" in form)
-        return _form_page(request, _with_boards({**form, "has_own_boards": "yes"}, boards))
+        return _form_page(request, with_boards({**form, "has_own_boards": "yes"}, boards))
     creation_token = form.get("creation_token", "").strip() or None
     try:
         wanted = _wanted(form)
@@ -93,7 +102,9 @@ def _form_page(request: web.Request, form: Form) -> web.Response:
         faults=Faults(map(_on_the_form, rejected(request).faults)),
         as_shown=as_shown,
         sent=form,
-        board_suffixes=list(map(_suffix, range(len(_boards_in(form))))),
+        board_suffixes=list(map(suffix_of, range(len(boards_in(form))))),
+        previews=list(map(preview_of, boards_in(form))),
+        generators={name: each.label for name, each in BUILT_IN.items()},
         max_boards=MAX_BOARDS_IN_THE_FORM,
         presets=PRESETS,
         needs_token=request.app[SETTINGS].creation_token is not None,
@@ -105,7 +116,7 @@ def _on_the_form(fault: Fault) -> Fault:
         case ("boards", int(number), str(name)):
             words = "On board {number}, " + fault.words
             fault = Fault(name, words, "", **fault.values, number=number + 1)
-            fault.place = name + _suffix(number)
+            fault.place = name + suffix_of(number)
         case ("oraclefactories", int(number)):
             fault.on_a_page = f"On line {number + 1}, {fault.on_a_page}"
         case ("games_per_orclefactory",):
@@ -118,7 +129,7 @@ def _preset_fields(preset: str, **times: str) -> Form:
         raise invalid("preset", "{field} should be one of {names}.", names=", ".join(names))
     fields: dict[str, Any] = _CLASSIC | with_preset({"preset": preset, **times})
     boards = fields.pop("boards", None) or [{n: fields[n] for n in ("base", "length", "games")}]
-    form = _with_boards({name: str(value) for name, value in fields.items()}, boards)
+    form = with_boards({name: str(value) for name, value in fields.items()}, boards)
     return {**form, **{SHOWN + name: text for name, text in form.items()}, "listed": "on"}
 
 
@@ -130,37 +141,10 @@ def _with_other_preset(form: Form, preset: str) -> Form:
     for name in ["listed", *typed, *(SHOWN + name for name in typed)]:
         fields.pop(name, None)
         fields |= {name: form[name]} if name in form else {}
-    boards = _boards_in(form)
-    if "has_own_boards" in form or any(
-        is_typed(b, n) for b in boards for n in NewBoard.model_fields
-    ):
-        return _with_boards(fields | {"has_own_boards": "yes"}, boards)
+    boards = boards_in(form)
+    if "has_own_boards" in form or any(is_typed(b, n) for b in boards for n in BOARD_FIELDS):
+        return with_boards(fields | {"has_own_boards": "yes"}, boards)
     return fields
-
-
-def _suffix(board_number: int) -> str:
-    """A form names the boards' fields `base`, `base_2`, `base_3` and so on."""
-    return f"_{board_number + 1}" if board_number else ""
-
-
-def _boards_in(form: Form) -> list[dict[str, str]]:
-    # A board's oracle is chosen from a list, and so is sent even if all else is blank.
-    suffixes = map(_suffix, range(1, MAX_BOARDS_IN_THE_FORM))
-    return [
-        {name: form[name + suffix] for name in _OF_A_BOARD if name + suffix in form}
-        for suffix in ("", *(each for each in suffixes if f"oracle_type{each}" in form))
-    ]
-
-
-def _with_boards(form: Form, boards: Sequence[Mapping[str, object]]) -> Form:
-    others = {
-        name: text for name, text in form.items() if name.rstrip("_0123456789") not in _OF_A_BOARD
-    }
-    return others | {
-        name + _suffix(number): str(value)
-        for number, board in enumerate(boards)
-        for name, value in {"oracle_type": "fair", **board}.items()
-    }
 
 
 def _times_that_follow(form: Form) -> dict[str, object]:
@@ -187,7 +171,7 @@ def _wanted(form: Form) -> NewContest:
     needs_private_codes = form.get("play") == "hosted" or form.get("oraclefactories", "").strip()
     if needs_private_codes and not is_typed(form, "codes"):
         fields["codes"] = "private"
-    boards = [{name: as_number(text) for name, text in each.items()} for each in _boards_in(form)]
+    boards = list(boards_from(form, faults))
     if (factories := form.get("oraclefactories", "").split()) and boards[1:]:
         faults.append(Fault("oraclefactories", "Factories play one board. Remove the others."))
     elif factories:

@@ -10,7 +10,7 @@ from bots.protocol.hosting import LIMITS
 from contest.competition.entry_terms import DecidedBy, Play, RankedEntry
 from contest.competition.plan import BoardPlan, CodeSharing
 from contest.competition.results import Scoring
-from contest.game.board import MAX_GUESSES
+from contest.game.board import MAX_GUESSES, UNIFORM
 from contest.oracles.interface import OracleType
 from oracle_server.base.errors import Fault, FieldPath
 from oracle_server.contests.core.editing import faults_in_interval, join_code_apart
@@ -37,7 +37,7 @@ from oracle_server.contests.core.field_types import (
 )
 from oracle_server.contests.core.schedule import faults_in_order
 from oracle_server.contests.setup.presets import PresetName, with_preset
-from oracle_server.games.wire import Base, Length, MaxGuesses
+from oracle_server.games.wire import Base, GeneratorField, Length, MaxGuesses, faults_in_generator
 from oracle_server.web.fields import Flag, NullMeansDefault, RequestModel, Time
 
 
@@ -48,14 +48,21 @@ class NewBoard(RequestModel):
     games: Games | None = None
     """How many each entry plays."""
     max_guesses: MaxGuesses | None = None
+    generator: GeneratorField | None = None
+    """What draws the codes: the name of a built-in generator, or a recipe."""
 
     def faults_as_a_board(self, codes: CodeSharing, at: FieldPath) -> Iterator[Fault]:
         needed = ("base", "length") if codes == "all" else ("base", "length", "games")
         missing = [name for name in needed if getattr(self, name) is None]
         yield from (Fault((*at, name), "{field} is required.") for name in missing)
-        if codes != "all" or missing:
+        if missing:
             return
-        board, every_code = self.as_plan(codes).board, "for {@codes} {@codes=all}."
+        plan, every_code = self.as_plan(codes), "for {@codes} {@codes=all}."
+        yield from faults_in_generator(plan.generator, board := plan.board, plan.oracle_type, at)
+        if codes != "all":
+            return
+        if not plan.recipe.is_uniform:
+            yield Fault((*at, "generator"), "{field} should be {@generator=uniform} " + every_code)
         if self.oracle_type not in (None, "fair"):
             yield Fault((*at, "oracle_type"), "{field} should be fair " + every_code)
         if board.size > MAX_GAMES:
@@ -70,7 +77,9 @@ class NewBoard(RequestModel):
         base, length = self.base or 0, self.length or 0
         games = base**length if codes == "all" else self.games or 0
         oracle_type, max_guesses = self.oracle_type or "fair", self.max_guesses or MAX_GUESSES
-        return BoardPlan(base, length, oracle_type, games, max_guesses)
+        return BoardPlan(
+            base, length, oracle_type, games, max_guesses, generator=self.generator or UNIFORM
+        )
 
 
 class Arrangements(RequestModel):
@@ -104,6 +113,7 @@ class ContestChange(Arrangements):
     oracle_type: Committed = None
     games: Committed = None
     max_guesses: Committed = None
+    generator: Committed = None
     boards: Committed = None
     codes: Committed = None
     scoring: Settled = None
@@ -192,6 +202,8 @@ class NewContest(NullMeansDefault, Arrangements, NewBoard):
             yield Fault("decided_by", words)
         yield from faults_in_interval(self.entry_interval_seconds, self.ranked_entry)
         yield from (in_boards := list(self._faults_in_boards()))
+        if not in_boards:
+            yield from self._faults_in_names()
         if not in_boards and (games := sum(plan.games for plan in self.plans)) > MAX_GAMES:
             words = "A contest should have at most {most:,} games, not {games:,}."
             yield Fault("boards" if self.boards else "games", words, most=MAX_GAMES, games=games)
@@ -215,7 +227,18 @@ class NewContest(NullMeansDefault, Arrangements, NewBoard):
             for at, board in self._boards().items():
                 yield from board.faults_as_a_board(self.codes, at)
 
+    def _faults_in_names(self) -> Iterator[Fault]:
+        """A bot knows a generator only by its name."""
+        seen: dict[object, object] = {}
+        for at, plan in zip(self._boards(), self.plans, strict=False):
+            if seen.setdefault(plan.board.key, plan.generator) != plan.generator:
+                words = "{field} needs another name, since a different recipe on {board} has it."
+                yield Fault((*at, "generator"), words, board=str(plan.board))
+
     def _faults_with_factories(self, uris: list[str]) -> Iterator[Fault]:
+        if self.generator not in (None, UNIFORM):
+            words = "{field} cannot go with {@oraclefactories}, which draw their own codes."
+            yield Fault("generator", words)
         if self.scoring == "skill":
             yield Fault(
                 "scoring",

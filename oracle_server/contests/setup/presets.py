@@ -19,7 +19,7 @@ PresetName: TypeAlias = Literal["jam", "assignment", "ladder"]
 _TIME: TypeAdapter[datetime] = TypeAdapter(Time)
 
 _FOR_OTHER_BOARDS = ("boards", "base", "length", "oraclefactories")
-_FOR_EACH_BOARD = ("games", "oracle_type", "max_guesses")
+_FOR_EACH_BOARD = ("games", "oracle_type", "max_guesses", "generator")
 
 
 class Preset(NamedTuple):

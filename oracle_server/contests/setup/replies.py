@@ -1,7 +1,7 @@
 """What anybody is told of a contest, and what its organiser is."""
 
 from datetime import datetime
-from typing import NotRequired
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -9,6 +9,7 @@ from bots.protocol.contests import ContestBasics
 from bots.protocol.leaderboard import ContestState
 from contest.competition.entry_terms import DecidedBy, Play
 from contest.competition.results import Scoring
+from contest.generators.spelling import RecipeJson
 from contest.oracles.interface import OracleType
 from oracle_server.contests.core.field_types import GradeBand
 from oracle_server.contests.core.model import Contest
@@ -22,8 +23,9 @@ class ContestReply(ContestBasics):
     description: str
     oracle_type: OracleType
     max_guesses: int
+    generator: str | RecipeJson
     games: int
-    """Of one entry, on all boards. `base`, `length` and the two above are the first board's."""
+    """Of one entry, on all boards. `base`, `length` and the three above are the first board's."""
     scoring: Scoring
     score_method: str | None
     """Under `skill`, the name of the method that measures luck."""
@@ -63,8 +65,10 @@ class OrganisedContestReply(ContestReply):
     may_mail: bool
 
 
-def contest_reply(contest: Contest, links: Links) -> ContestReply:
+def contest_reply(contest: Contest, links: Links, *, is_private: bool = False) -> ContestReply:
     first, uri = contest.boards[0], links.uri(contest.route)
+    with_secrets = is_private or contest.state == "revealed"
+    boards: Any = [plan.as_json(with_secrets=with_secrets) for plan in contest.boards]
     reply = ContestReply(
         self=uri,
         short=links.uri(contest.short_route),
@@ -78,7 +82,9 @@ def contest_reply(contest: Contest, links: Links) -> ContestReply:
         oracle_type=first.oracle_type,
         max_guesses=first.max_guesses,
         games=contest.games,
-        boards=contest.boards,
+        generator=boards[0]["generator"],
+        boards=boards,
+        samples=[f"{uri}/boards/{number}/sample.txt" for number in range(1, len(boards) + 1)],
         codes=contest.codes,
         scoring=contest.scoring,
         score_method=contest.score_method,
@@ -109,7 +115,7 @@ def contest_reply(contest: Contest, links: Links) -> ContestReply:
 
 def organised_contest_reply(contest: Contest, links: Links) -> OrganisedContestReply:
     reply = OrganisedContestReply(
-        **contest_reply(contest, links),
+        **contest_reply(contest, links, is_private=True),
         listed=contest.listed,
         frozen=contest.frozen,
         grade_bands=[GradeBand(**band._asdict()) for band in contest.grade_bands],

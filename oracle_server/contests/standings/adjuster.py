@@ -10,7 +10,7 @@ import time
 from contest.competition.luck import Luck
 from contest.competition.results import in_units
 from contest.competition.skill import luck_of_games
-from contest.competition.splits import MAX_TURNS
+from contest.competition.splits import MAX_CODES, MAX_TURNS, codes_to_split
 from contest.game.verdict import Turn
 from oracle_server.base.pacing import REST_PER_WORK, give_way
 from oracle_server.contests.core.contests import load_contest
@@ -90,15 +90,16 @@ async def _adjust_some(transaction: Connection, entry_id: int) -> bool:
     if not (waiting and contest_id):
         return False
     number = waiting[0].board_number
-    board = (await load_contest(transaction, contest_id)).boards[number].board
-    games = [game for game in waiting if game.board_number == number][
-        : CODES_PER_TURN // board.size
-    ]
+    plan = (await load_contest(transaction, contest_id)).boards[number]
+    most = CODES_PER_TURN // (codes_to_split(plan) or MAX_CODES)
+    games = [game for game in waiting if game.board_number == number][:most]
     histories: dict[str, list[Turn]] = {}
     async for part in read_played_games(transaction, games, MAX_TURNS):
         histories |= {played.game.id: played.turns for played in part}
     test = Luck()
-    luck = await asyncio.to_thread(luck_of_games, board, list(histories.values()), test)
+    luck = await asyncio.to_thread(
+        luck_of_games, plan.board, list(histories.values()), test, plan.recipe
+    )
     await transaction.execute(_ADD_EVIDENCE, entry_id, test.games, test.sums)
     await store_luck(transaction, dict(zip(histories, map(in_units, luck), strict=True)))
     return True

@@ -12,8 +12,8 @@ from typing import Literal, TypeAlias
 from typing_extensions import TypedDict
 
 from contest.competition.luck import Luck
-from contest.competition.splits import MAX_CODES, MAX_TURNS, History, can_be_split
-from contest.game.board import Board
+from contest.competition.plan import BoardPlan
+from contest.competition.splits import MAX_CODES, MAX_TURNS, History, can_be_split, codes_to_split
 from oracle_server.base.errors import Refusal
 from oracle_server.base.pacing import REST_PER_WORK
 from oracle_server.contests.core.contests import load_contest
@@ -103,9 +103,9 @@ class LuckTester:
             return
         async for part in read_played_games(database, unweighed, MAX_TURNS):
             await asyncio.sleep(work * REST_PER_WORK)
-            by_board: dict[Board, list[History]] = defaultdict(list)
+            by_board: dict[BoardPlan, list[History]] = defaultdict(list)
             for record in part:
-                by_board[record.game.setup.board].append(record.turns)
+                by_board[contest.boards[record.board_number]].append(record.turns)
             work = await asyncio.to_thread(_weigh, luck, by_board)
         await database.execute(
             _SAVE, entry_id, guesses, final, luck.games, luck.sigmas, luck.suspicious
@@ -118,7 +118,7 @@ def games_to_test(contest: Contest, entry_id: int, games: Sequence[Progress]) ->
 
     Adjusted games are weighed already. A sample of the rest would then be the unlucky ones.
     """
-    sizes = {n: plan.board.size for n, plan in enumerate(contest.boards) if can_be_split(plan)}
+    sizes = {n: size for n, plan in enumerate(contest.boards) if (size := codes_to_split(plan))}
     testable = [game for game in games if game.board_number in sizes and game.luck is None]
     codes = sum(sizes[game.board_number] for game in testable)
     if codes <= CODES_PER_ENTRY or contest.adjusted_boards:
@@ -127,11 +127,11 @@ def games_to_test(contest: Contest, entry_id: int, games: Sequence[Progress]) ->
     return random.sample(testable, len(testable) * CODES_PER_ENTRY // codes)
 
 
-def _weigh(luck: Luck, by_board: dict[Board, list[History]]) -> float:
+def _weigh(luck: Luck, by_board: dict[BoardPlan, list[History]]) -> float:
     """Returns the seconds of work."""
     began = time.thread_time()
-    for board, histories in by_board.items():
-        luck.weigh(board, histories)
+    for plan, histories in by_board.items():
+        luck.weigh(plan.board, histories, plan.recipe)
     return time.thread_time() - began
 
 
@@ -152,7 +152,7 @@ async def findings_on(
 ) -> dict[int, Finding]:
     """By entry id. This starts the missing tests, in the order given, but awaits none."""
     if not any(map(can_be_split, contest.boards)):
-        has_fair = any(plan.is_our_fair for plan in contest.boards)
+        has_fair = any(plan.is_our_fair and plan.recipe.is_uniform for plan in contest.boards)
         finding = no_finding("board_too_large" if has_fair else "not_applicable")
         return {entry.id: finding for entry in entries}
     findings = {entry.id: no_finding("not_applicable") for entry in entries}
@@ -179,7 +179,13 @@ def scope_note(contest: Contest) -> str | None:
     fair = [plan for plan in contest.boards if plan.is_our_fair]
     if not fair:
         return "The luck test applies only to games against this server's fair oracles."
-    if too_large := dict.fromkeys(str(plan.board) for plan in fair if not can_be_split(plan)):
+    untested = [plan for plan in fair if not can_be_split(plan)]
+    if not all(plan.recipe.is_uniform for plan in untested):
+        return (
+            f"The luck test leaves out {', '.join(plan.board.label for plan in untested)}: it "
+            f"takes a generator that is public, and draws evenly from up to {MAX_CODES:,} codes."
+        )
+    if too_large := dict.fromkeys(str(plan.board) for plan in untested):
         return (
             f"The board is too large for the luck test on {', '.join(too_large)}: "
             f"it takes boards of up to {MAX_CODES:,} codes."

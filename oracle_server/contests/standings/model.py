@@ -201,6 +201,7 @@ def figures_of(result: EntryResult) -> Figures:
             BoardFigures(
                 base=board.plan.base,
                 length=board.plan.length,
+                generator=board.plan.board.generator,
                 games=board.plan.games,
                 solved=board.tally.solved,
                 mean=board.tally.mean,

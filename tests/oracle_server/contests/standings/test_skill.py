@@ -78,7 +78,7 @@ async def test_each_board_has_its_figures_everywhere_and_verify_recomputes_the_s
     assert f"<small>20x10</small> {large['mean']:.2f}" in page
     assert f"{row['mean']:.3f}" not in page
     assert "On 6x4 the luck of the draw is taken out" in page
-    assert "On 20x10 and 3x3 evil luck cannot be measured" in page
+    assert "On 20x10 and 3x3 evil luck is not measured" in page
 
     await cup.post("/reveal")
     record = await cup.verified_record()
