@@ -96,7 +96,7 @@ def plain() -> None:
 def reach() -> None:
     """The largest boards on which `auto` plays `optimal`, and the largest that `optimal` plays."""
     # Not at the top: the other checkout runs this file too, and may lack these.
-    from bots.strategies.catalogue import OPTIMAL_BOARDS, QUICK_OPTIMAL_BOARDS
+    from contest.solving.reach import OPTIMAL_BOARDS, QUICK_OPTIMAL_BOARDS
 
     for name, boards in ("auto", QUICK_OPTIMAL_BOARDS), ("optimal", [Board(7, 4), *OPTIMAL_BOARDS]):
         for board in boards:

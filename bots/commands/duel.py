@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from platformdirs import user_state_path
 
-from bots.commands.options import USUAL, AsJson, GuessSeconds, Seed, StartSeconds, StrategyName
+from bots.commands.options import (
+    USUAL,
+    AsJson,
+    Effort,
+    GuessSeconds,
+    Seed,
+    StartSeconds,
+    StrategyName,
+)
 from bots.commands.terminal import out, printable, remark
 from bots.strategies.bot import Bot
 from bots.strategies.program.process import ProgramLimits
@@ -55,6 +63,7 @@ def duel(
         float, typer.Option(min=0, help="For how many seconds a failing server is tried again.")
     ] = 600,
     seed: Seed = None,
+    effort: Effort = 1,
     guess_seconds: GuessSeconds = USUAL.guess_seconds,
     start_seconds: StartSeconds = USUAL.start_seconds,
     as_json: AsJson = False,
@@ -96,7 +105,13 @@ def duel(
                 on_result=report,
             ).run()
 
-    bot = Bot(strategy, remark, seed=seed, limits=ProgramLimits(guess_seconds, start_seconds))
+    bot = Bot(
+        strategy,
+        remark,
+        seed=seed,
+        effort=effort,
+        limits=ProgramLimits(guess_seconds, start_seconds),
+    )
     with suppress(KeyboardInterrupt, asyncio.CancelledError), bot:  # the usual ways to stop
         asyncio.run(play())
     record = {"wins": results["win"], "ties": results["tie"], "losses": results["loss"]}

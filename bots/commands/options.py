@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bots.strategies.catalogue import STRATEGY_NAMES
+from bots.strategies.catalogue import MAX_EFFORT, MIN_EFFORT, STRATEGY_NAMES
 from bots.strategies.program.process import ProgramLimits
 from contest import Board, Code, InvalidCode, parse_code
 from contest.game.board import MAX_LENGTH
@@ -25,6 +25,10 @@ Opening = Annotated[
 ]
 Oracle = Annotated[OracleType, typer.Option(help="Who answers the guesses.")]
 Seed = Annotated[int | None, typer.Option(min=0, help="Makes everything random repeatable.")]
+Effort = Annotated[
+    float,
+    typer.Option(min=MIN_EFFORT, max=MAX_EFFORT, help="How hard the strategy large thinks."),
+]
 GuessSeconds = Annotated[
     float, typer.Option(min=0.01, help="How long a run: program may take for a guess.")
 ]

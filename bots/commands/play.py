@@ -6,6 +6,7 @@ from bots.commands.dialogue import ask, read_code, think
 from bots.commands.options import (
     USUAL,
     Base,
+    Effort,
     GuessSeconds,
     Length,
     Oracle,
@@ -28,13 +29,18 @@ def play(
     oracle: Oracle = "fair",
     strategy: StrategyName = "auto",
     seed: Seed = None,
+    effort: Effort = 1,
     guess_seconds: GuessSeconds = USUAL.guess_seconds,
     start_seconds: StartSeconds = USUAL.start_seconds,
 ) -> None:
     """Break a code yourself, offline. The strategy gives hints when you ask."""
     board = Board(base, length)
     with Bot(
-        strategy, remark, seed=seed, limits=ProgramLimits(guess_seconds, start_seconds)
+        strategy,
+        remark,
+        seed=seed,
+        effort=effort,
+        limits=ProgramLimits(guess_seconds, start_seconds),
     ) as bot:
         adviser = bot.strategy_for(board)
         _explain(board, oracle)

@@ -10,6 +10,7 @@ from bots.commands.dialogue import ask, read_code, think
 from bots.commands.options import (
     USUAL,
     Base,
+    Effort,
     GuessSeconds,
     Length,
     Opening,
@@ -40,6 +41,7 @@ def solve(
     ] = False,
     opening: Opening = None,
     seed: Seed = None,
+    effort: Effort = 1,
     guess_seconds: GuessSeconds = USUAL.guess_seconds,
     start_seconds: StartSeconds = USUAL.start_seconds,
 ) -> None:
@@ -50,7 +52,11 @@ def solve(
         raise typer.BadParameter("leave it out to keep the code in mind", param_hint="--code")
     first_guess = code_option("--opening", opening, board)
     with Bot(
-        strategy, remark, seed=seed, limits=ProgramLimits(guess_seconds, start_seconds)
+        strategy,
+        remark,
+        seed=seed,
+        effort=effort,
+        limits=ProgramLimits(guess_seconds, start_seconds),
     ) as bot:
         player = bot.strategy_for(board, first_guess).new_player()
         out.print(printable(f"{resolve(strategy, board)} on {board}: {size_of(board)} codes"))

@@ -24,11 +24,12 @@ class Bot:
         notify: Callable[[str], None],
         *,
         seed: int | None = None,
+        effort: float = 1,
         limits: ProgramLimits | None = None,
     ) -> None:
         self.name = name
         self._notify = notify
-        self._seed = seed
+        self._seed, self._effort = seed, effort
         self._program = ProgramPool(name, limits or ProgramLimits()) if is_program(name) else None
 
     def __enter__(self) -> Self:
@@ -50,7 +51,9 @@ class Bot:
     def strategy_for(self, board: Board, opening: Code | None = None) -> Strategy:
         if self._program:
             return ProgramStrategy(self._program, board, opening)
-        return make_strategy(self.name, board, opening=opening, seed=self._seed)
+        return make_strategy(
+            self.name, board, opening=opening, seed=self._seed, effort=self._effort
+        )
 
     def guarded_strategy_for(self, board: Board) -> Strategy:
         """For games that count: a loop is an error."""

@@ -5,12 +5,10 @@ Searching strategies are imported as they are built, since importing their kerne
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import starmap
 from typing import NamedTuple
 
 from bots.strategies.consistent import RandomConsistent, first_candidate
 from bots.strategies.interface import Strategy, StrategyError
-from bots.strategies.large import Large
 from bots.strategies.own import OwnStrategy, is_reference
 from bots.strategies.program.process import ProgramLimits
 from bots.strategies.program.strategy import ProgramPool, ProgramStrategy, is_program
@@ -18,16 +16,7 @@ from bots.strategies.search.measures import MEASURES, Measure
 from bots.strategies.tree import DecisionTree
 from contest import Board, Code, InvalidCode, all_codes
 from contest.game.codes import MAX_LISTED
-
-# The work of `optimal` follows no formula, so these are measured, by `benchmarks.solvers reach`.
-OPTIMAL_BOARDS = tuple(
-    starmap(Board, [(255, 1), (56, 2), (13, 3), (8, 4), (5, 5), (4, 6), (3, 7), (2, 10)])
-)
-"""The largest boards that it searches in about 20 seconds. Its tables keep it to 4,096 codes."""
-QUICK_OPTIMAL_BOARDS = tuple(
-    starmap(Board, [(150, 1), (32, 2), (11, 3), (6, 4), (4, 5), (3, 7), (2, 9)])
-)
-"""The same for about a second."""
+from contest.solving.reach import OPTIMAL_BOARDS, QUICK_OPTIMAL_BOARDS, is_within
 
 
 class OutOfReach(StrategyError):
@@ -39,9 +28,15 @@ class _Reach(NamedTuple):
     covers: Callable[[Board], bool]
 
 
+class _Options(NamedTuple):
+    opening: Code | None
+    seed: int | None
+    effort: float
+
+
 class _Listing(NamedTuple):
     reach: _Reach
-    build: Callable[[Board, Code | None, int | None], Strategy]
+    build: Callable[[Board, _Options], Strategy]
 
 
 def _up_to(codes: int, example: str) -> _Reach:
@@ -51,32 +46,34 @@ def _up_to(codes: int, example: str) -> _Reach:
 def _within(largest: Sequence[Board]) -> _Reach:
     return _Reach(
         f"up to {', '.join(map(str, largest))}, as larger ones take too long to search",
-        lambda board: any(board.base <= b.base and board.length <= b.length for b in largest),
+        lambda board: is_within(board, largest),
     )
 
 
-def _one_step(measure: Measure, board: Board, opening: Code | None, seed: int | None) -> Strategy:
+def _one_step(measure: Measure, board: Board, options: _Options) -> Strategy:
     from bots.strategies.search.one_step import OneStep
 
-    return DecisionTree(all_codes(board), OneStep(board, measure), opening)
+    return DecisionTree(all_codes(board), OneStep(board, measure), options.opening)
 
 
-def _optimal(board: Board, opening: Code | None, seed: int | None) -> Strategy:
+def _optimal(board: Board, options: _Options) -> Strategy:
     from bots.strategies.search.optimal import Optimal
 
-    return DecisionTree(all_codes(board), Optimal(board), opening)
+    return DecisionTree(all_codes(board), Optimal(board), options.opening)
 
 
-def _first_consistent(board: Board, opening: Code | None, seed: int | None) -> Strategy:
-    return DecisionTree(all_codes(board), first_candidate, opening)
+def _first_consistent(board: Board, options: _Options) -> Strategy:
+    return DecisionTree(all_codes(board), first_candidate, options.opening)
 
 
-def _random_consistent(board: Board, opening: Code | None, seed: int | None) -> Strategy:
-    return RandomConsistent(board, opening=opening, seed=seed)
+def _random_consistent(board: Board, options: _Options) -> Strategy:
+    return RandomConsistent(board, opening=options.opening, seed=options.seed)
 
 
-def _large(board: Board, opening: Code | None, seed: int | None) -> Strategy:
-    return Large(board, opening=opening, seed=seed)
+def _large(board: Board, options: _Options) -> Strategy:
+    from bots.strategies.large import Large
+
+    return Large(board, opening=options.opening, seed=options.seed, effort=options.effort)
 
 
 _CATALOGUE = {
@@ -90,6 +87,7 @@ _CATALOGUE = {
     "large": _Listing(_Reach("any size", lambda board: True), _large),
 }
 
+MIN_EFFORT, MAX_EFFORT = 0.001, 100
 STRATEGY_NAMES = ("auto", *_CATALOGUE)
 _BEST_FIRST = {
     "optimal": _within(QUICK_OPTIMAL_BOARDS),
@@ -99,17 +97,25 @@ _BEST_FIRST = {
 
 
 def make_strategy(
-    name: str, board: Board, *, opening: Sequence[int] | None = None, seed: int | None = None
+    name: str,
+    board: Board,
+    *,
+    opening: Sequence[int] | None = None,
+    seed: int | None = None,
+    effort: float = 1,
 ) -> Strategy:
     """One of `STRATEGY_NAMES`, or a team's own as `path/to/file.py:name` or `run:COMMAND`.
 
-    `opening` replaces the first guess, and `seed` makes a random strategy repeatable.
+    `opening` replaces the first guess, and `seed` makes a random strategy repeatable. `effort`
+    is how hard `large` thinks: at 0.1 it takes about a tenth of the time.
     Raises `StrategyError`, which for a board that is too large is an `OutOfReach`.
     """
     try:
         first_guess = None if opening is None else board.check(opening)
     except InvalidCode as fault:
         raise StrategyError(f"the opening {fault}") from None
+    if not MIN_EFFORT <= effort <= MAX_EFFORT:
+        raise StrategyError(f"the effort must be from {MIN_EFFORT} to {MAX_EFFORT}, not {effort}")
     if is_program(name):
         return ProgramStrategy(ProgramPool(name, ProgramLimits()), board, first_guess)
     if is_reference(name):
@@ -125,7 +131,7 @@ def make_strategy(
             f"{name} cannot play {board}: it plays boards of {reach.description}; "
             f"use {resolve('auto', board)}"
         )
-    return build(board, first_guess, seed)
+    return build(board, _Options(first_guess, seed, effort))
 
 
 def resolve(name: str, board: Board) -> str:

@@ -1,79 +1,41 @@
-"""How much a guess can be expected to tell, and a guess that tells much."""
+"""How much a guess tells."""
 
-from math import ceil
+from math import log2
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from contest.game.board import Board, Code
-from contest.game.codes import Codes, all_codes, code_in, score_all
-from contest.game.notation import verdict_count
+from contest.game.board import Code
+from contest.game.codes import Codes, score_all
+from contest.game.notation import verdict_count, verdict_index
+from contest.game.verdict import Turn
 
-SAMPLE = 1_296
-"""The most guesses that are tried, and the most candidates that each is tried on: all of 6x4."""
-
-SAME_BITS = 1e-9
-"""Entropies this close differ only by rounding."""
+_LEAST_SEEN = 8  # codes with the verdict that came: its bits are then within about a half
+_MOST_APART = 0.2  # the share of one sample that would have to change verdict to match the other
 
 
-def expected_bits(candidates: Codes, guess: Code) -> float:
-    """The entropy of the guess's verdict, if each candidate is equally likely."""
-    return float(_entropy(np.bincount(score_all(candidates, guess))))
+class Gain(NamedTuple):
+    bits: float | None
+    """What the verdict told. None if it is too rare to be estimated, or no code gives it."""
+    expected_bits: float
+    """The entropy of the guess's verdict."""
+    is_estimate: bool
 
 
-def best_candidate(board: Board, candidates: Codes, tries: int = SAMPLE) -> Code:
-    """The most telling guess among those that could win, or among so many of them."""
-    sample = _sample_of(candidates)
-    return _most_telling(board, sample[:: ceil(len(sample) / tries)], sample)
+def gain_of(turn: Turn, codes: Codes, *, is_sample: bool) -> Gain:
+    sizes = _class_sizes(codes, turn.guess)
+    shares = sizes[sizes > 0] / len(codes)
+    alike = int(sizes[verdict_index(turn.verdict, len(turn.guess))])
+    bits = log2(len(codes) / alike) if alike >= (_LEAST_SEEN if is_sample else 1) else None
+    return Gain(bits, float(shares @ np.log2(1 / shares)), is_sample)
 
 
-def best_guess(board: Board, candidates: Codes) -> Code:
-    """The most telling of any guess, and on a tie one that could win."""
-    sample = _sample_of(candidates)
-    if len(sample) <= 2:
-        return code_in(sample, 0)
-    if board.size <= SAMPLE:
-        others = all_codes(board)
-    else:
-        shape = (SAMPLE // 2, board.length)
-        others = np.random.default_rng(0).choice(np.unique(sample), shape)
-    return _most_telling(board, np.concatenate([sample[: SAMPLE // 2], others]), sample)
+def agree_on(guess: Code, one: Codes, other: Codes) -> bool:
+    """Whether two samples give each verdict about equally often, as stuck walks would not."""
+    apart = _class_sizes(one, guess) / len(one) - _class_sizes(other, guess) / len(other)
+    return bool(np.abs(apart).sum() / 2 <= _MOST_APART)
 
 
-def _sample_of(codes: Codes) -> Codes:
-    if len(codes) <= SAMPLE:
-        return codes
-    return codes[np.random.default_rng(0).choice(len(codes), SAMPLE, replace=False)]
-
-
-def _most_telling(board: Board, guesses: Codes, candidates: Codes) -> Code:
-    """On a tie, the first."""
-    verdicts = verdict_count(board.length)
-    sizes = [np.bincount(row, minlength=verdicts) for row in _verdicts(board, guesses, candidates)]
-    bits = _entropy(np.array(sizes))
-    return code_in(guesses, int(np.argmax(bits > bits.max() - SAME_BITS)))
-
-
-def _verdicts(board: Board, guesses: Codes, candidates: Codes) -> NDArray[np.uint16]:
-    """The `verdict_index` by guess and candidate, in a few steps that each release the GIL."""
-    copies = np.zeros((board.base, len(candidates)), np.uint8)
-    for colours in candidates.T:
-        copies[colours, np.arange(len(candidates))] += 1
-    misses = np.zeros((len(guesses), len(candidates)), np.uint8)
-    unshared = np.zeros_like(misses)
-    for position, colours in enumerate(guesses.T):
-        misses += colours[:, None] != candidates[:, position]
-        # The nth peg of a colour is shared with the codes that hold that colour n times or more.
-        earlier = (guesses[:, :position] == colours[:, None]).sum(axis=1, dtype=np.uint8)
-        unshared += copies[colours] <= earlier[:, None]
-    wide = misses.astype(np.uint16)
-    indices: NDArray[np.uint16] = wide * (wide + 1) // 2 + (misses - unshared)
-    return indices
-
-
-def _entropy(class_sizes: NDArray[np.intp]) -> NDArray[np.float64]:
-    """In bits, along the last axis."""
-    total = class_sizes.sum(axis=-1, keepdims=True)
-    surprise = np.log2(total / np.maximum(class_sizes, 1))
-    bits: NDArray[np.float64] = (class_sizes / total * surprise).sum(axis=-1)
-    return bits
+def _class_sizes(codes: Codes, guess: Code) -> NDArray[np.intp]:
+    return np.bincount(score_all(codes, guess), minlength=verdict_count(len(guess)))

@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice, pairwise
-from math import log2
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from contest.coaching.fitting import fitting_codes
-from contest.coaching.information import SAME_BITS, best_candidate, best_guess, expected_bits
+from contest.coaching.information import Gain, agree_on, gain_of
 from contest.coaching.trail import candidate_trail
 from contest.game.board import Board, Code
-from contest.game.codes import Codes
+from contest.game.codes import Codes, code_in, consistent
 from contest.game.evidence import Evidence
 from contest.game.verdict import Turn, Verdict, score
 
-MAX_SEARCHES = 16
-"""Thorough ones for a better guess, in one call. Further positions get only a quick one."""
-QUICK_TRIES = 48
-WORTH_MENTIONING = 0.1  # bits
+if TYPE_CHECKING:
+    from contest.coaching.advice import Advice, Adviser
+
+SAMPLE = 1_100
+"""Codes in each of the two samples that stand for a position with more than both hold."""
+STEPS = 200_000
 
 
 class Contradiction(NamedTuple):
@@ -31,39 +31,21 @@ class Contradiction(NamedTuple):
     """What that verdict would have been, had this guess been the code."""
 
 
-class Advice(NamedTuple):
-    guess: Code
-    expected_bits: float
-
-
 class Lesson(NamedTuple):
-    """A figure is None where the candidates could not be listed."""
+    """A count is None where the candidates could not be listed."""
 
     number: int
     turn: Turn
     contradiction: Contradiction | None = None
     codes_before: int | None = None
     codes_left: int | None = None
-    expected_bits: float | None = None
-    better: Advice | None = None
+    gain: Gain | None = None
+    """None where they could not be sampled either."""
+    better: "Advice | None" = None
     fitting: Code | None = None
     """For a guess that contradicts a verdict: one that does not, unless `better` is that."""
     is_good_probe: bool = False
-    """It could not win, but a thorough search found no guess that tells much more."""
-
-    @property
-    def bits_gained(self) -> float | None:
-        if not (self.codes_before and self.codes_left):
-            return None
-        return log2(self.codes_before / self.codes_left)
-
-
-class _Choices(NamedTuple):
-    """What a search of one position has found."""
-
-    best: Advice
-    fitting: Code
-    is_thorough: bool
+    """It could not win, but no guess was found that is clearly better."""
 
 
 def coach(
@@ -74,30 +56,71 @@ def coach(
     A `witness` is a code that fits all turns, and that the lessons may give away.
     """
     steps = islice(pairwise(candidate_trail(board, turns)), skip, None)
-    by_count: dict[int, _Choices] = {}  # candidates only dwindle, so their count names them
-    lessons, unlisted = [], []
+    tutor, lessons = _Tutor(board, turns, witness), []
     for lesson, (before, after) in zip(_bare_lessons(board, turns, skip), steps, strict=True):
         if after is not None:
             lesson = lesson._replace(codes_left=len(after))
-        if before is None and lesson.contradiction:
-            unlisted.append(lesson.number - 1)
-        elif before is not None and len(before):
-            if len(before) not in by_count:
-                by_count[len(before)] = _search(board, before, len(by_count) < MAX_SEARCHES)
-            lesson = _weighed(lesson, before, by_count[len(before)])
+        if before is None:
+            lesson = tutor.estimate(lesson)
+        elif len(before):
+            lesson = tutor.count(lesson, before)
         lessons.append(lesson)
-    if unlisted:
-        for count, code in fitting_codes(board, turns, unlisted, witness).items():
-            lessons[count - skip] = lessons[count - skip]._replace(fitting=code)
     return lessons
 
 
-def _search(board: Board, candidates: Codes, is_thorough: bool) -> _Choices:
-    fitting = best_candidate(board, candidates, QUICK_TRIES)
-    best = best_guess(board, candidates) if is_thorough else fitting
-    if (candidates == best).all(axis=1).any():
-        fitting = best
-    return _Choices(Advice(best, expected_bits(candidates, best)), fitting, is_thorough)
+class _Tutor:
+    """Fills in the lessons of one game, in their order."""
+
+    def __init__(self, board: Board, turns: Sequence[Turn], witness: Code | None) -> None:
+        from contest.coaching.advice import Adviser  # these import Numba
+        from contest.sampling.sample import sample_fitting
+
+        self._new_adviser, self._sample_fitting = Adviser, sample_fitting
+        self._board, self._turns = board, turns
+        self._random = np.random.default_rng(0)
+        self._witnesses = np.array([witness] if witness else [], np.uint8).reshape(-1, board.length)
+        self._samples = [self._witnesses[:0]] * 2
+        self._by_count: dict[int, Adviser] = {}  # candidates only dwindle, so a count names them
+
+    def count(self, lesson: Lesson, candidates: Codes) -> Lesson:
+        if (count := len(candidates)) not in self._by_count:
+            parts = [candidates]
+            if count > 2 * SAMPLE:
+                parts = list(candidates[self._random.choice(count, (2, SAMPLE), replace=False)])
+            self._by_count[count] = self._new_adviser(self._board, *parts)
+        gain = gain_of(lesson.turn, candidates, is_sample=False)
+        return _advised(lesson._replace(codes_before=count), gain, self._by_count[count])
+
+    def estimate(self, lesson: Lesson) -> Lesson:
+        """From two samples that owe nothing to each other, or to hindsight."""
+        earlier = self._turns[: lesson.number - 1]
+        evidence = Evidence.of(self._board, earlier)
+        one, other = self._samples = [
+            self._sample(evidence, SAMPLE, consistent(each, earlier[-1:])) for each in self._samples
+        ]
+        if min(len(one), len(other)) >= SAMPLE // 4 and agree_on(lesson.turn.guess, one, other):
+            gain = gain_of(lesson.turn, np.concatenate(self._samples), is_sample=True)
+            return _advised(lesson, gain, self._new_adviser(self._board, one, other))
+        if lesson.contradiction:
+            found = one if len(one) else self._sample(evidence, 2, self._witnesses)
+            return lesson._replace(fitting=code_in(found, -1) if len(found) else None)
+        return lesson
+
+    def _sample(self, evidence: Evidence, size: int, leads: Codes) -> Codes:
+        return self._sample_fitting(evidence, size, STEPS, self._random, leads).codes
+
+
+def _advised(lesson: Lesson, gain: Gain, adviser: "Adviser") -> Lesson:
+    if lesson.turn.wins:
+        return lesson._replace(gain=gain)
+    better, cannot_win = adviser.better_than(lesson.turn.guess), lesson.contradiction is not None
+    is_shown = better is not None and better.guess == adviser.fitting
+    return lesson._replace(
+        gain=gain,
+        better=better,
+        fitting=adviser.fitting if cannot_win and not is_shown else None,
+        is_good_probe=cannot_win and not better and gain.expected_bits > 0,
+    )
 
 
 def _bare_lessons(board: Board, turns: Sequence[Turn], skip: int) -> Iterator[Lesson]:
@@ -111,18 +134,3 @@ def _bare_lessons(board: Board, turns: Sequence[Turn], skip: int) -> Iterator[Le
             implied = score(turn.guess, turns[first].guess)
             contradiction = Contradiction(first + 1, turns[first].verdict, implied)
         yield Lesson(index + 1, turn, contradiction)
-
-
-def _weighed(lesson: Lesson, candidates: Codes, choices: _Choices) -> Lesson:
-    bits, best = expected_bits(candidates, lesson.turn.guess), choices.best
-    lesson = lesson._replace(codes_before=len(candidates), expected_bits=bits)
-    if lesson.turn.wins:
-        return lesson
-    cannot_win, best_fits = lesson.contradiction is not None, best.guess == choices.fitting
-    tells_more = best.expected_bits >= bits + WORTH_MENTIONING
-    is_beaten = tells_more or (cannot_win and best_fits and best.expected_bits > bits - SAME_BITS)
-    return lesson._replace(
-        better=best if is_beaten else None,
-        fitting=choices.fitting if cannot_win and not (is_beaten and best_fits) else None,
-        is_good_probe=cannot_win and choices.is_thorough and not is_beaten and bits > 0,
-    )

@@ -72,6 +72,12 @@ def select(codes: Codes, keep: NDArray[np.bool_]) -> Codes:
     return codes.T.compress(keep, axis=1).T
 
 
+def distinct(codes: Codes) -> Codes:
+    """Each code once, in ascending order. `np.unique` by rows takes ten times as long."""
+    rows = np.ascontiguousarray(codes).view(f"V{codes.shape[1]}")
+    return np.unique(rows).view(np.uint8).reshape(-1, codes.shape[1])
+
+
 def class_sizes(codes: Codes, guess: Sequence[int]) -> dict[Verdict, int]:
     """How many of the codes give each verdict. Verdicts that none gives are left out."""
     sizes = np.bincount(score_all(codes, guess)).tolist()

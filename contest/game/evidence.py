@@ -1,13 +1,16 @@
 """A history as arrays, for the searches that work where codes cannot be listed."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from contest.game.board import Board
+from contest.game.board import MAX_BASE, Board
 from contest.game.verdict import Turn
+
+LANES = 32  # turns in a block
+NO_COLOUR = MAX_BASE
 
 
 class Evidence(NamedTuple):
@@ -48,3 +51,19 @@ class Evidence(NamedTuple):
         """The colours left once those of every guess that matched nothing are struck out."""
         absent = self.copies[:, self.shared == 0].any(axis=1)
         return np.flatnonzero(~absent).astype(np.uint8)
+
+    def only(self, turns: NDArray[np.bool_]) -> Self:
+        return self._make(each.compress(turns, axis=-1) for each in self)
+
+    def padded(self) -> Self:
+        """With blank turns, which every code fits, up to a whole number of blocks.
+
+        A block is checked by a few vector instructions. One loop over all the turns would be
+        vectorised in strides of up to 256, and so take a game of usual length one turn at a time.
+        """
+        blanks = -len(self.full) % LANES
+
+        def pad(turns: NDArray[Any], blank: int) -> NDArray[Any]:
+            return np.hstack([turns, np.full((*turns.shape[:-1], blanks), blank, turns.dtype)])
+
+        return self._make(map(pad, self, (NO_COLOUR, 0, 0, 0)))

@@ -4,20 +4,15 @@ Shared counts depend only on how often each colour occurs, and full counts only 
 search first finds the multisets of colours that fit, and then the arrangements of each.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from contest.game.board import MAX_BASE
 from contest.game.codes import Codes
 from contest.game.compiler import inlined, kernel
-from contest.game.evidence import Evidence
+from contest.game.evidence import LANES, Evidence
 
 TURNS_PER_STEP = 128  # checking this many turns takes about as long as the rest of a step
-_LANES = 32  # turns in a block
-_NO_COLOUR = MAX_BASE
 
 
 def search(
@@ -29,7 +24,7 @@ def search(
     Colours and places are shuffled, or a search cut short would always find the lowest codes.
     """
     steps //= 1 + len(evidence.full) // TURNS_PER_STEP
-    evidence = _padded(evidence)
+    evidence = evidence.padded()
     random = random or np.random.default_rng(0)
     length = len(evidence.guessed)
     palette = evidence.palette()
@@ -50,21 +45,6 @@ def search(
         multisets[:kinds], palette, evidence.guessed[places], needed, steps // 2 + unspent, codes
     )
     return codes[:found].take(places.argsort(), axis=1), unspent > 0 and left > 0
-
-
-def _padded(evidence: Evidence) -> Evidence:
-    """With blank turns, which every code fits, up to a whole number of blocks.
-
-    A block is checked by a few vector instructions. One loop over all the turns would be
-    vectorised in strides of up to 256, and so take a game of usual length one turn at a time.
-    """
-    blanks = -len(evidence.full) % _LANES
-
-    def pad(turns: NDArray[Any], blank: int = 0) -> NDArray[Any]:
-        return np.hstack([turns, np.full((*turns.shape[:-1], blanks), blank, turns.dtype)])
-
-    guessed, copies, full, shared = evidence
-    return Evidence(pad(guessed, _NO_COLOUR), pad(copies), pad(full), pad(shared))
 
 
 @kernel
@@ -96,9 +76,9 @@ def _find_multisets(
         counts[colour] += 1
         free -= 1
         count, room, dead_end = np.int8(counts[colour]), np.int8(free), False
-        for block in range(turns // _LANES):
-            for lane in range(_LANES):
-                turn = block * _LANES + lane
+        for block in range(turns // LANES):
+            for lane in range(LANES):
+                turn = block * LANES + lane
                 lack = np.int8(needed[colour, turn] - min(count, copies[colour, turn]))
                 needed[colour + 1, turn] = lack
                 dead_end |= bool((lack < 0) | (lack > min(room, later_copies[colour, turn])))
@@ -171,9 +151,9 @@ def _put(
 ) -> bool:
     """Fill the next row of `needed`. Returns whether the `room` left cannot meet some need."""
     dead_end = False
-    for block in range(guessed.shape[1] // _LANES):
-        for lane in range(_LANES):
-            turn = block * _LANES + lane
+    for block in range(guessed.shape[1] // LANES):
+        for lane in range(LANES):
+            turn = block * LANES + lane
             lack = np.int8(needed[place, turn] - (guessed[place, turn] == colour))
             needed[place + 1, turn] = lack
             dead_end |= bool((lack < 0) | (lack > room))

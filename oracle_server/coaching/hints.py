@@ -1,21 +1,20 @@
 """A good next guess for a person who asks for one."""
 
-from collections import deque
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
 from aiohttp import web
 
-from bots.strategies.large import Large
-from contest.coaching.information import best_candidate
-from contest.coaching.trail import candidate_trail
+from bots import make_strategy
 from contest.game.board import Board, Code
-from contest.game.codes import code_in
 from contest.game.evidence import Evidence
 from contest.game.verdict import Turn
 from oracle_server.coaching.analyst import ANALYST
 
-SEARCH_STEPS = 2**22
+SAMPLE = 2_000
+STEPS = 3_000_000
+EFFORT = 0.25
 
 
 async def suggest_guess(app: web.Application, board: Board, turns: Sequence[Turn]) -> Code:
@@ -24,13 +23,12 @@ async def suggest_guess(app: web.Application, board: Board, turns: Sequence[Turn
 
 
 def _suggest(board: Board, turns: Sequence[Turn]) -> Code:
-    [candidates] = deque(candidate_trail(board, turns), maxlen=1)
-    if candidates is not None:
-        return best_candidate(board, candidates)
-    from contest.game.search import search  # imports Numba
+    """One that could win, if any can be found."""
+    from contest.sampling.choosing import Position  # these import Numba
+    from contest.sampling.sample import sample_fitting
 
-    guess, evidence = Large(board, seed=len(turns)).new_player()(turns), Evidence.of(board, turns)
-    if evidence.fits(guess):
-        return guess
-    found, _ = search(evidence, SEARCH_STEPS, limit=2**10)  # far longer than a bot can afford
-    return code_in(found, 0) if len(found) else guess
+    random = np.random.default_rng(len(turns))
+    codes = sample_fitting(Evidence.of(board, turns), SAMPLE, STEPS, random).codes
+    if len(codes):
+        return Position(board, codes).best_code(EFFORT)
+    return make_strategy("large", board, seed=len(turns)).new_player()(turns)

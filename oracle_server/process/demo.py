@@ -19,9 +19,9 @@ _CONTEST = {
 _TEAMS = {
     "Minimax": ("first-consistent", "knuth"),
     "Splitters": ("first-consistent", "random-consistent", "knuth", "most-parts"),
-    "Bit Counters": ("random-consistent", "large", "entropy"),
-    "Averagers": ("large", "random-consistent", "expected-size"),
-    "Dice Rollers": ("first-consistent", "large", "random-consistent"),
+    "Bit Counters": ("random-consistent", "knuth", "entropy"),
+    "Averagers": ("first-consistent", "random-consistent", "expected-size"),
+    "Dice Rollers": ("first-consistent", "random-consistent"),
     "Plodders": ("first-consistent",),
 }
 """Each with the strategies that it enters, one after the other."""

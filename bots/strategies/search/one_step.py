@@ -6,8 +6,8 @@ import numpy as np
 
 from bots.strategies.search.measures import Measure
 from bots.strategies.search.one_step_kernel import cheapest_guess
-from bots.strategies.search.symmetry import Indices, distinct_guesses, indices_of
 from contest import Board, Code, Codes, all_codes, code_in
+from contest.solving.symmetry import Indices, distinct_guesses, indices_of
 
 _ANY_COST = np.iinfo(np.int64).max
 _FEW = 500  # so few candidates are scored sooner than they are sifted for symmetry

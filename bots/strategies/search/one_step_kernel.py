@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bots.strategies.search.measures import Costs
-from bots.strategies.search.symmetry import Indices
 from contest import Codes
 from contest.game.compiler import inlined, kernel
+from contest.solving.symmetry import Indices
 
 Bitsets: TypeAlias = NDArray[np.uint64]
 

@@ -17,11 +17,11 @@ def needs_kernels(board: Board) -> bool:
 
 def warm_up() -> None:
     """Compile every kernel, or load it from the cache. Other threads may answer meanwhile."""
-    from contest.oracles.evil.population import grow  # imports Numba
+    from contest.sampling.sample import sample_fitting  # imports Numba
 
     codes = np.zeros((KERNEL_THRESHOLD + 1, 2), np.uint8)
     score_all(codes, (0, 0))
-    grow(Evidence.of(Board(2, 2), ()), codes[:1], np.random.default_rng(0), may_list=True)
+    sample_fitting(Evidence.of(Board(2, 8), ()), 8, 0, np.random.default_rng(0))
 
 
 def seconds_per_game(board: Board, max_guesses: int) -> float:

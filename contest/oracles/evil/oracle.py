@@ -19,6 +19,8 @@ from contest.oracles.interface import Answer
 MAX_EXACT = 5_000_000
 """Boards of up to this many codes, 9x7 among them, are listed whole."""
 MAX_WITNESSES = 8
+SAMPLES = 4096
+STEPS = 220_000
 _CLEAR_LEAD = 2.5  # standard deviations
 
 _CACHE = CandidateCache(max_bytes=256 * 2**20)
@@ -51,29 +53,19 @@ class EvilOracle:
     def _answer_by_sampling(
         self, guess: Code, history: Sequence[Turn], witnesses: Sequence[Code], random: Generator
     ) -> Answer:
-        from contest.oracles.evil.population import grow  # imports Numba
+        from contest.sampling.sample import sample_fitting  # imports Numba
 
         evidence = Evidence.of(self.board, history)
-        if history:
-            sound = [code for code in map(self.board.check, witnesses) if evidence.fits(code)]
-            known = np.array(sound[:MAX_WITNESSES], np.uint8).reshape(-1, self.board.length)
-        else:
-            draws = random.random((MAX_WITNESSES, self.board.length))
-            known = (draws * self.board.base).astype(np.uint8)
+        sound = [code for code in map(self.board.check, witnesses) if evidence.fits(code)]
+        known = np.array(sound[:MAX_WITNESSES], np.uint8).reshape(-1, self.board.length)
         if len(known) and any(turn.guess == guess for turn in history):
             return _keep_most(known, guess, random)  # they all give the earlier verdict
-        population = grow(
-            evidence,
-            known,
-            random,
+        sample = sample_fitting(
+            *(evidence, SAMPLES, STEPS, random, known),
             may_list=not self.force_sampling,
             is_enough=lambda codes: _has_clear_leader(codes, guess),
         )
-        answer = _keep_most(population, guess, random, compiled=True)
-        # The walk trusts a fingerprint. Honesty rests on this exact check, not on those odds.
-        if all(map(evidence.fits, answer.witnesses)):
-            return answer
-        return _keep_most(known, guess, random)
+        return _keep_most(sample.codes, guess, random, compiled=True)
 
 
 def _has_clear_leader(sample: Codes, guess: Code) -> bool:

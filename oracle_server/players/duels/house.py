@@ -27,6 +27,7 @@ from oracle_server.players.duels.wire import duel_reply
 from oracle_server.web.links import Links
 
 MAX_SEARCHED_CODES = 10_000  # on larger boards every house bot plays the `large` strategy
+EFFORT = 0.1  # of `large`, since house bots think on the server's time
 SLICE_SECONDS = 0.2  # then the next duel has its turn
 
 # The duel that was served longest ago comes first.
@@ -115,6 +116,7 @@ class House:
 
 def _breaker(strategy_name: str) -> Breaker:
     def strategy_for(board: Board) -> Strategy:
-        return make_strategy(strategy_name if board.size <= MAX_SEARCHED_CODES else "large", board)
+        name = strategy_name if board.size <= MAX_SEARCHED_CODES else "large"
+        return make_strategy(name, board, effort=EFFORT)
 
     return Breaker(strategy_for)

@@ -12,8 +12,8 @@ from hypothesis import given, strategies as st
 from bots import bench, make_strategy
 from bots.offline.bench import play_out
 from bots.strategies.search import optimal
-from bots.strategies.search.symmetry import swap_images
 from contest import Board, Turn, new_game, score, verdict_matrix
+from contest.solving.symmetry import swap_images
 from tests.support.processes import output_of
 
 DISLIKES = {

@@ -14,8 +14,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from bots.strategies.search.symmetry import Indices
 from contest.game.compiler import inlined, kernel
+from contest.solving.symmetry import Indices
 
 Totals: TypeAlias = NDArray[np.int64]
 Counts: TypeAlias = NDArray[np.uint8]

@@ -13,7 +13,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from contest import Board, Code, Codes, all_codes
+from contest.game.board import Board, Code
+from contest.game.codes import Codes, all_codes
 
 Indices: TypeAlias = NDArray[np.intp]
 """Codes by their `Board.index_of`, in ascending order."""

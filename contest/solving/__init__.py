@@ -1,0 +1,1 @@
+"""Boards small enough to search to the end of the game."""
