@@ -76,6 +76,13 @@ def _large(board: Board, options: _Options) -> Strategy:
     return Large(board, opening=options.opening, seed=options.seed, effort=options.effort)
 
 
+def _learner(board: Board, options: _Options) -> Strategy:
+    from bots.strategies.learner.playing import Learner
+
+    usual = _CATALOGUE[resolve("auto", board)].build(board, options)
+    return Learner(board, usual, **options._asdict())
+
+
 _CATALOGUE = {
     **{
         name: _Listing(_up_to(8**6, "8x6"), partial(_one_step, measure))
@@ -85,6 +92,7 @@ _CATALOGUE = {
     "random-consistent": _Listing(_up_to(MAX_LISTED, "8x8"), _random_consistent),
     "optimal": _Listing(_within(OPTIMAL_BOARDS), _optimal),
     "large": _Listing(_Reach("any size", lambda board: True), _large),
+    "learner": _Listing(_Reach("any size", lambda board: True), _learner),
 }
 
 MIN_EFFORT, MAX_EFFORT = 0.001, 100
