@@ -66,7 +66,7 @@ def _shares(chances: Chances) -> Chances:
 
 
 def _price(part: Part, board: Board) -> float:
-    palettes = comb(board.base, len(part.palette_on(board)))
+    palettes = board.base * comb(board.base, len(part.palette)) if part.palette else 1
     patterns = len(set(part.pattern)) ** len(part.pattern)
     return _PRICE_OF_A_PART + log(palettes * patterns)
 

@@ -1,6 +1,7 @@
 """Plays as if the codes came from the fitted parts, and leaves the rest to another strategy."""
 
 from collections.abc import Sequence
+from math import exp
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -20,9 +21,9 @@ from contest.sampling.choosing import Position
 
 LISTED_UP_TO = 2**17  # codes of a part
 SAMPLES = 4_000
-STEPS = 400_000
-_LEAST_EFFORT = 0.05  # in one part's walk
-_REVISITS = 6  # a walk that finds each code so often has found about all
+STRIDES = 16_000
+_LEAST_ATTENTION = 0.05  # of the effort, for the walk of an unlikely part
+_SURPRISE = 0.01  # the chance that is allowed for a code of no fitted part
 
 
 class Suspects(NamedTuple):
@@ -57,13 +58,8 @@ class Learner:
         self._board, self._usual, self._effort = board, usual, effort
         self._random = np.random.default_rng(None if seed is None else seed % 2**128)
         self._shares = fit(board)
-        self._listed = {
-            part: self._list(part) for part in self._shares if size_of(part, board) <= LISTED_UP_TO
-        }
-        self._at_first = {
-            part: self._listed.get(part) or self._walk(part, share, (), effort, self._random)
-            for part, share in self._shares.items()
-        }
+        self._listed = {part for part in self._shares if size_of(part, board) <= LISTED_UP_TO}
+        self._at_first = {part: self._before_a_guess(part) for part in self._shares}
         self._opening = opening or self._choose(self._at_first, (), self._random)
 
     def new_player(self) -> Player:
@@ -82,7 +78,7 @@ class Learner:
     def _update(
         self, before: dict[Part, Suspects], history: Sequence[Turn], seen: int, random: Generator
     ) -> dict[Part, Suspects]:
-        """Drops the parts in which no code is found."""
+        """Drops the parts that have become less likely than a surprise."""
         if _is_unbiased(before):
             return {}
         after = {part: suspects.after(history[seen:]) for part, suspects in before.items()}
@@ -90,13 +86,14 @@ class Learner:
         masses = {
             part: after[part].chances.sum() or before[part].chances.mean() / 2
             for part in before
-            if len(after[part].codes) or part not in self._listed
+            if part not in self._listed
         }
+        total = sum(masses.get(part, after[part].chances.sum()) for part in after)
         for part, mass in masses.items():
-            if part not in self._listed:
-                effort = self._effort * mass / sum(masses.values())
-                after[part] = self._walk(part, mass, history, effort, random)
-        return {part: suspects for part, suspects in after.items() if len(suspects.codes)}
+            starts = (after if len(after[part].codes) else before)[part].codes
+            after[part] = self._walk(part, starts, history, mass, mass / total, random)
+        least = _SURPRISE / self._board.size
+        return {part: each for part, each in after.items() if each.chances.sum() > least}
 
     def _choose(
         self, by_part: dict[Part, Suspects], history: Sequence[Turn], random: Generator
@@ -112,22 +109,32 @@ class Learner:
         is_new = all(guess != turn.guess for turn in history)
         return guess if is_new else code_in(codes, int(chances.argmax()))
 
-    def _list(self, part: Part) -> Suspects:
-        return self._weigh(part, codes_of(Recipe("part", (part,)), self._board))
+    def _before_a_guess(self, part: Part) -> Suspects:
+        recipe = Recipe("fitted", (part,))
+        if part in self._listed:
+            codes = codes_of(recipe, self._board)
+            return Suspects(codes, self._chances(part, codes))
+        starts = np.array(recipe.for_bots(self._board).sample, np.uint8)
+        return self._walk(part, starts, (), self._shares[part], 1, self._random)
 
     def _walk(
-        self, part: Part, mass: float, history: Sequence[Turn], effort: float, random: Generator
+        self,
+        part: Part,
+        starts: Codes,
+        history: Sequence[Turn],
+        mass: float,
+        attention: float,
+        random: Generator,
     ) -> Suspects:
         """`mass` estimates the chance that a code is of this part and fits."""
-        size, steps = (int(most * max(effort, _LEAST_EFFORT)) for most in (SAMPLES, STEPS))
-        found = walk_in(part, self._board, Evidence.of(self._board, history), size, steps, random)
-        codes, visits = _merged(found, np.ones(len(found)))
-        if len(found) >= _REVISITS * len(codes):
-            return self._weigh(part, codes)
-        return Suspects(codes, visits * mass / len(found))
+        strides = int(STRIDES * self._effort * max(attention, _LEAST_ATTENTION))
+        evidence = Evidence.of(self._board, history)
+        codes, misfit = walk_in(part, self._board, evidence, starts, strides, random)
+        chances = np.full(len(codes), mass * exp(-misfit) / len(codes))
+        return Suspects(codes, chances if misfit else np.maximum(chances, self._chances(part, codes)))
 
-    def _weigh(self, part: Part, codes: Codes) -> Suspects:
-        return Suspects(codes, self._shares[part] * chances_in(part, self._board, codes))
+    def _chances(self, part: Part, codes: Codes) -> Chances:
+        return self._shares[part] * chances_in(part, self._board, codes)
 
 
 def _is_unbiased(by_part: dict[Part, Suspects]) -> bool:

@@ -1,112 +1,138 @@
 """Finds codes of one part that fit a history, where the part is too large to list.
 
-It is a Metropolis walk like that of `contest.sampling.walk`, but over the choices that a recipe
+The walk lowers the same misfit as `contest.sampling.walk`, but it changes the choices that a recipe
 makes: which colours are drawn, and which of those each slot picks. So it never leaves the part.
 """
 
 from math import exp
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from contest.game.board import Board
-from contest.game.codes import Codes
+from contest.game.codes import Codes, distinct
 from contest.game.compiler import inlined, kernel
 from contest.game.evidence import LANES, Evidence
 from contest.generators.recipe import Part
 
-_WARMEST, _COLDEST = 0.05, 3.0
-_FIRST_COOLING = 0.1  # by which the coldness grows in a stride
-_FINDS_IN_A_ROW = 24  # after which the walk is warmed, to look elsewhere
+WALKERS = 8
+SHORTEST = 16  # strides
+
+_STRIDES_PER_NEAR_MISS = 8
+_WARMEST, _COLDEST = 0.3, 2.5
+_COOLING, _WARMING = 1.004, 0.985  # after a stride that misses, and after one that fits
+
+
+class _Choices(NamedTuple):
+    """A code of a part. A place has the colour `palette[picks[slots[place]]]`."""
+
+    slots: NDArray[np.intp]
+    different: int
+    """So many slots, the first, must have different picks."""
+    drawn: int
+    """So many colours, the first of the palette, may be picked."""
+    palette: NDArray[np.uint8]
+    picks: NDArray[np.intp]
+
+
+class _Tally(NamedTuple):
+    """The code that was last weighed, from which the next one differs in few places."""
+
+    code: NDArray[np.uint8]
+    counts: NDArray[np.uint8]
+    full_errors: NDArray[np.int8]
+    shared_errors: NDArray[np.int8]
 
 
 def walk_in(
-    part: Part, board: Board, evidence: Evidence, size: int, steps: int, random: Generator
-) -> Codes:
-    """Up to `size` codes, each about as often as the part gives it."""
+    part: Part, board: Board, evidence: Evidence, starts: Codes, strides: int, random: Generator
+) -> tuple[Codes, int]:
+    """Distinct codes that fit, and 0. If none is found: near misses, and their least misfit.
+
+    The `starts` are codes of the part, which need not fit.
+    """
     slots, different = part.slots_on(board)
-    palette = random.permutation(np.array(part.palette_on(board), np.uint8))
-    picks = np.arange(max(slots) + 1) % part.colours_on(board)
-    found = np.empty((size, board.length), np.uint8)
-    shape = np.array(slots), different, part.colours_on(board)
-    dice = random.integers(2**62, size=steps)
-    return found[: _walk(evidence.padded(), *shape, palette, picks, dice, found)]
+    colours, evidence = np.array(part.palette_on(board), np.uint8), evidence.padded()
+    trails = []
+    for start in random.choice(starts, WALKERS):
+        used, picks = np.unique(start[np.unique(slots, return_index=True)[1]], return_inverse=True)
+        palette = np.append(used, random.permutation(np.setdiff1d(colours, used)))
+        choices = _Choices(np.array(slots), different, part.colours_on(board), palette, picks)
+        counts = np.bincount(start, minlength=board.base).astype(np.uint8)
+        tally = _Tally(start, counts, *evidence.errors(start.tolist()))
+        dice = random.integers(2**62, size=(SHORTEST + strides // WALKERS, len(picks) + 4))
+        trails.append(_walk(evidence, choices, tally, dice))
+    codes, misfits = map(np.concatenate, zip(*trails, strict=True))
+    least = int(misfits.min())
+    limit = np.sort(misfits)[len(misfits) // _STRIDES_PER_NEAR_MISS] if least else 0
+    return distinct(codes[misfits <= limit]), least
 
 
 @kernel
 def _walk(
-    evidence: Evidence,
-    slots: NDArray[np.intp],
-    different: int,
-    drawn: int,
-    palette: NDArray[np.uint8],
-    picks: NDArray[np.intp],
-    dice: NDArray[np.int64],
-    found: Codes,
-) -> int:
-    """The first `drawn` of the palette are in use. Fills rows of `found`, and returns how many."""
-    guessed, copies, full, shared = evidence
-    code, counts = np.zeros(len(slots), np.uint8), np.zeros(len(copies), np.uint8)
-    counts[0] = len(code)
-    wrong, amiss = -full, copies[0].astype(np.int8) - shared
+    evidence: Evidence, choices: _Choices, tally: _Tally, dice: NDArray[np.int64]
+) -> tuple[Codes, NDArray[np.int64]]:
+    """A step for each die, and a stride for each row. Returns where it stood after each stride."""
+    slots, different, drawn, palette, picks = choices
+    codes, misfits = np.empty((len(dice), len(slots)), np.uint8), np.empty(len(dice), np.int64)
+    misfit, coldness = _misfit(evidence, choices, tally), 1.0
+    for stride in range(len(dice)):
+        for die in dice[stride]:
+            # Swap two colours of the palette, pick anew for a slot, or swap the picks of two.
+            kind, slot, other = die & 7, _roll(die, 3, len(picks)), _roll(die, 15, len(picks))
+            pick, old, others_old = _roll(die, 27, drawn), picks[slot], picks[other]
+            first, second = (pick, _roll(die, 15, len(palette))) if kind == 0 else (0, 0)
+            palette[first], palette[second] = palette[second], palette[first]
+            if kind > 3:
+                picks[slot], picks[other] = others_old, old
+            elif kind > 0:
+                picks[slot] = pick
+            if not (_clashes(picks, different, slot) or _clashes(picks, different, other)):
+                rise = _misfit(evidence, choices, tally) - misfit
+                if rise <= 0 or (die >> 39) + 1 < exp(-coldness * rise) * 2**23:
+                    misfit += rise
+                    continue
+            palette[first], palette[second] = palette[second], palette[first]
+            picks[slot], picks[other] = old, others_old
+        for place, slot in enumerate(slots):
+            codes[stride, place] = palette[picks[slot]]
+        misfits[stride] = misfit
+        coldness *= _COOLING if misfit else _WARMING
+        # Too cold means stuck, so it is shaken loose.
+        coldness = coldness if _WARMEST < coldness < _COLDEST else _WARMEST
+    return codes, misfits
+
+
+@inlined
+def _misfit(evidence: Evidence, choices: _Choices, tally: _Tally) -> int:
+    """Brings the tally up to date. The casts keep the lanes narrow."""
+    guessed, copies, _, _ = evidence
+    slots, _, _, palette, picks = choices
+    code, counts, full_errors, shared_errors = tally
+    blocks = len(full_errors) // LANES
     for place in range(len(code)):
-        for turn in range(len(full)):
-            wrong[turn] += guessed[place, turn] == 0
-    misfit, coldness, cooling, count = 2**30, _WARMEST, _FIRST_COOLING, 0
-    stride = len(picks) + 4
-    for step, die in enumerate(dice):
-        # Swap two colours of the palette, swap the picks of two slots, or pick anew for one.
-        kind, slot, other = die & 7, _roll(die, 3, len(picks)), _roll(die, 15, len(picks))
-        pick = _roll(die, 27, drawn)
-        first, second = (pick, _roll(die, 15, len(palette))) if kind == 0 else (0, 0)
-        old, other_old = picks[slot], picks[other]
-        palette[first], palette[second] = palette[second], palette[first]
-        if kind > 3:
-            picks[slot], picks[other] = other_old, old
-        elif kind > 0:
-            picks[slot] = pick
-        after = 2**31
-        if not (_clashes(picks, different, slot) or _clashes(picks, different, other)):
-            for place in range(len(code)):
-                was, new = code[place], palette[picks[slots[place]]]
-                if new != was:
-                    had, has = counts[was], counts[new]
-                    for block in range(len(full) // LANES):
-                        for lane in range(LANES):
-                            turn = np.uint64(block * LANES + lane)
-                            there = guessed[place, turn]
-                            wrong[turn] += np.int8((there == new) - (there == was))
-                            gain = (copies[new, turn] > has) - (copies[was, turn] >= had)
-                            amiss[turn] += np.int8(gain)
-                    code[place], counts[was], counts[new] = new, had - 1, has + 1
-            after = 0
-            for block in range(len(full) // LANES):
-                squares = np.int32(0)
+        old, new = code[place], palette[picks[slots[place]]]
+        if new != old:
+            had_old, had_new = counts[old], counts[new]
+            for block in range(blocks):
                 for lane in range(LANES):
                     turn = np.uint64(block * LANES + lane)
-                    both = np.int16(2 * wrong[turn] * wrong[turn] + amiss[turn] * amiss[turn])
-                    squares = np.int32(squares + both)
-                after += int(squares)
-        if after <= misfit or (die >> 39) + 1 < exp(coldness * (misfit - after)) * 2**23:
-            misfit = after
-        else:
-            palette[first], palette[second] = palette[second], palette[first]
-            picks[other], picks[slot] = other_old, old
-        if step % stride:
-            continue
-        if misfit == 0:
-            for place in range(len(code)):
-                found[count, place] = palette[picks[slots[place]]]
-            count += 1
-            if count == len(found):
-                break
-            coldness = coldness * 0.95 if count % _FINDS_IN_A_ROW else _WARMEST
-        elif coldness < _COLDEST:
-            coldness *= 1 + cooling
-        else:  # stuck: try again, more slowly
-            coldness, cooling = _WARMEST, cooling * 0.7
-    return count
+                    there = guessed[place, turn]
+                    full_errors[turn] += np.int8((there == new) - (there == old))
+                    gain = (copies[new, turn] > had_new) - (copies[old, turn] >= had_old)
+                    shared_errors[turn] += np.int8(gain)
+            code[place], counts[old], counts[new] = new, had_old - 1, had_new + 1
+    misfit = 0
+    for block in range(blocks):
+        squares = np.int32(0)
+        for lane in range(LANES):
+            turn = np.uint64(block * LANES + lane)
+            wrong, amiss = full_errors[turn], shared_errors[turn]
+            squares = np.int32(squares + np.int16(2 * wrong * wrong + amiss * amiss))
+        misfit += int(squares)
+    return misfit
 
 
 @inlined
