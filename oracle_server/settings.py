@@ -94,6 +94,12 @@ class Settings(BaseSettings):
         le=3_600,
         description="How long a judge may be silent before another takes over its bot.",
     )
+    reference_seconds: float = Field(
+        300,
+        ge=0,
+        le=1_500,
+        description="CPU time for a contest's reference rows that are not on record. 0 plays none.",
+    )
     admin_token: str | None = Field(
         None, min_length=16, repr=False, description="Stands in for every organiser's token."
     )

@@ -12,6 +12,8 @@ from contest.game.board import Board, Code
 from contest.game.codes import Codes, code_in, consistent
 from contest.game.evidence import Evidence
 from contest.game.verdict import Turn, Verdict, score
+from contest.generators.recipe import EVERY_CODE, Recipe
+from contest.generators.sets import even_size
 
 if TYPE_CHECKING:
     from contest.coaching.advice import Advice, Adviser
@@ -49,20 +51,25 @@ class Lesson(NamedTuple):
 
 
 def coach(
-    board: Board, turns: Sequence[Turn], skip: int = 0, witness: Code | None = None
+    board: Board,
+    turns: Sequence[Turn],
+    skip: int = 0,
+    witness: Code | None = None,
+    recipe: Recipe = EVERY_CODE,
 ) -> list[Lesson]:
     """A lesson for each turn after the first `skip`.
 
-    A `witness` is a code that fits all turns, and that the lessons may give away.
+    A `witness` is a code that fits all turns, and that the lessons may give away. Bits and advice
+    need candidates that are equally likely, and samples know nothing of a `recipe`.
     """
-    steps = islice(pairwise(candidate_trail(board, turns)), skip, None)
+    steps = islice(pairwise(candidate_trail(board, turns, recipe)), skip, None)
     tutor, lessons = _Tutor(board, turns, witness), []
     for lesson, (before, after) in zip(_bare_lessons(board, turns, skip), steps, strict=True):
         if after is not None:
             lesson = lesson._replace(codes_left=len(after))
         if before is None:
-            lesson = tutor.estimate(lesson)
-        elif len(before):
+            lesson = tutor.estimate(lesson) if recipe.is_uniform else lesson
+        elif len(before) and even_size(recipe, board):
             lesson = tutor.count(lesson, before)
         lessons.append(lesson)
     return lessons

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from contest.game.board import Board
-from contest.game.codes import Codes, all_codes, consistent
+from contest.game.codes import Codes, consistent
 from contest.game.evidence import Evidence
 from contest.game.verdict import Turn
+from contest.generators.recipe import EVERY_CODE, Recipe
+from contest.generators.sets import chances_of, codes_of, size_at_most
 
 MAX_LISTED_BOARD = 2**20
 MAX_FOUND = 2**14
@@ -16,9 +18,11 @@ MAX_SCORED_DIGITS = 2**28
 """Bounds a long game whose guesses leave a great many codes standing."""
 
 
-def candidate_trail(board: Board, turns: Sequence[Turn]) -> Iterator[Codes | None]:
+def candidate_trail(
+    board: Board, turns: Sequence[Turn], recipe: Recipe = EVERY_CODE
+) -> Iterator[Codes | None]:
     """The candidates at the start and after each turn, or None where they are out of reach."""
-    start, candidates = _first_listing(board, turns)
+    start, candidates = _first_listing(board, turns, recipe)
     yield from [None] * start
     yield candidates
     applied = set(turns[:start])
@@ -31,16 +35,16 @@ def candidate_trail(board: Board, turns: Sequence[Turn]) -> Iterator[Codes | Non
         yield candidates
 
 
-def _first_listing(board: Board, turns: Sequence[Turn]) -> tuple[int, Codes | None]:
+def _first_listing(board: Board, turns: Sequence[Turn], recipe: Recipe) -> tuple[int, Codes | None]:
     """After how many turns the candidates can first be listed, and the list."""
-    if board.size <= MAX_LISTED_BOARD:
-        return 0, all_codes(board)
+    if size_at_most(recipe, board) <= MAX_LISTED_BOARD:
+        return 0, codes_of(recipe, board)
     from contest.game.search import search  # imports Numba
 
     @cache
     def listing_after(count: int) -> Codes | None:
         found, is_complete = search(Evidence.of(board, turns[:count]), SEARCH_STEPS, MAX_FOUND)
-        return found if is_complete else None
+        return found[chances_of(recipe, board, found) > 0] if is_complete else None
 
     # More verdicts all but always shorten the search. Where they do not, listing begins later.
     start = bisect_left(range(len(turns)), True, key=lambda n: listing_after(n) is not None)

@@ -6,6 +6,8 @@ from aiohttp import web
 
 from contest.coaching.lessons import Lesson, coach
 from contest.competition.skill import luck_of_guesses
+from contest.generators.recipe import EVERY_CODE, Recipe
+from contest.generators.sets import even_size
 from oracle_server.base.errors import Refusal
 from oracle_server.coaching.analyst import ANALYST
 from oracle_server.games.transcripts import Transcript
@@ -22,16 +24,21 @@ async def replay_page(
     back_route: str,
     shows_code: bool = False,
     shows_luck: bool = False,
+    recipe: Recipe | None = EVERY_CODE,
 ) -> web.Response:
-    """Unless it `shows_code`, the page holds nothing that does not follow from the verdicts."""
+    """Unless it `shows_code`, the page holds nothing that does not follow from the verdicts.
+
+    While the `recipe` is secret it is None, and the coach takes every code to be possible.
+    """
+    known = recipe or EVERY_CODE
     setup, turns = transcript.game.setup, transcript.turns
     paging = paging_for(request, len(turns), TURNS_PER_PAGE)
     hidden = setup.code if shows_code else None
     witness = turns[-1].guess if transcript.game.solved and not setup.factory_id else hidden
 
     def analyse() -> tuple[list[Lesson], list[float]]:
-        luck = luck_of_guesses(setup.board, turns) if shows_luck else []
-        return coach(setup.board, turns[: paging.stop], paging.start, witness), luck
+        luck = luck_of_guesses(setup.board, turns, known) if shows_luck else []
+        return coach(setup.board, turns[: paging.stop], paging.start, witness, known), luck
 
     try:
         (lessons, luck), is_coached = await request.app[ANALYST].run(analyse), True
@@ -44,6 +51,10 @@ async def replay_page(
         title=title,
         back_route=back_route,
         board=setup.board,
+        generator=transcript.generator,
+        is_secret=recipe is None,
+        is_uniform=known.is_uniform,
+        even_size=even_size(known, setup.board),
         pool=setup.pool,
         oracle_type=setup.oracle_type,
         solved=transcript.game.solved,

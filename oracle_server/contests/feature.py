@@ -53,6 +53,7 @@ from oracle_server.contests.setup import (
 )
 from oracle_server.contests.standings.adjuster import Adjuster
 from oracle_server.contests.standings.luck_test import LuckTester
+from oracle_server.contests.standings.reference_player import ReferencePlayer
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.contests.starters import commands as starters, samples
 from oracle_server.contests.teams import console as teams_console, results, routes as teams
@@ -92,7 +93,9 @@ async def _door(app: web.Application) -> AsyncIterator[None]:
 
 async def _services(app: web.Application) -> AsyncIterator[None]:
     database, settings = app[DATABASE], app[SETTINGS]
-    scoreboards, tester, log = Scoreboards(database), LuckTester(database), RefusalLog(database)
+    player = ReferencePlayer(database, settings.reference_seconds)
+    scoreboards = Scoreboards(database, player)
+    tester, log = LuckTester(database), RefusalLog(database)
     provide(
         app,
         *(scoreboards, tester, log, ListReader()),
@@ -116,6 +119,7 @@ async def _services(app: web.Application) -> AsyncIterator[None]:
         polling("save refusals", _FLUSH_SECONDS, flush),
         polling("adjust games", 0.2, Adjuster(database).take_turn),
         polling("advance hosted finals", 0.5, hosted_finals.advance),
+        polling("play reference games", 0.5, player.play_next),
         polling("test entries for luck", 0.2, tester.test_next),
         polling("find entries to test for luck", 60, tester.ask_for_finished),
     ):

@@ -132,6 +132,7 @@ async def serve(database_url, aiohttp_server, monkeypatch):
 
         async def start(*, with_chores=False, **settings):
             defaults = {"database_url": database_url, "admin_token": ADMIN_TOKEN}
+            defaults["reference_seconds"] = 0
             application = app.create_app(Settings(**defaults | settings))
             if not with_chores:  # all are due at the start, and cost a third of a short test
                 application.cleanup_ctx.remove(app._chores)

@@ -155,6 +155,7 @@ async def replay(
         back_route=back_route,
         shows_code=is_revealed,
         shows_luck=game.board_number in contest.adjusted_boards,
+        recipe=contest.public_recipe(game.board_number),
     )
 
 

@@ -23,7 +23,6 @@ from oracle_server.contests.standings.league import OracleStanding
 from oracle_server.contests.standings.luck_test import Finding
 from oracle_server.contests.standings.model import Placing, Racer, Standing, Standings, figures_of
 from oracle_server.contests.standings.progress import Course, courses_of
-from oracle_server.contests.standings.references import references_for
 
 
 class TestedRankedRow(RankedRow, Finding):
@@ -53,7 +52,7 @@ def frame_of(
         final=standings.is_final,
         references=[
             ReferenceRow(name=reference.name, mean=reference.mean, worst=reference.worst)
-            for reference in references_for(standings.contest.boards)
+            for reference in standings.references.rows
         ],
         race=[_race_line(racer) for racer in standings.race],
         announcements=[

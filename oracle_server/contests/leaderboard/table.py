@@ -9,7 +9,7 @@ from contest.competition.results import Scoring
 from oracle_server.contests.leaderboard.scales import Bins, MeanAxis
 from oracle_server.contests.standings.model import Placing, Standing, Standings, placings
 from oracle_server.contests.standings.ranking import NEWEST_TRAINING
-from oracle_server.contests.standings.references import Reference, references_for
+from oracle_server.contests.standings.references import Reference
 from oracle_server.web.pages import Paging
 
 RANKED_PER_PAGE = 250
@@ -45,7 +45,7 @@ def tables_for(standings: Standings, view: View) -> Tables:
     ranked = list(placings(standings, in_view, places))
     newest, unranked = _newest_training(standings, view.category)
     training = [Placing(0, row) for row in newest]
-    references = references_for(standings.contest.boards) if view.paging.number == 1 else []
+    references = standings.references.rows if view.paging.number == 1 else []
     references = sorted(references, key=lambda each: each.figure(scoring))
     return Tables(
         Table(

@@ -15,6 +15,7 @@ from oracle_server.contests.standings.adjuster import entries_adjusted_since
 from oracle_server.contests.standings.league import boards_left_out
 from oracle_server.contests.standings.model import Standings
 from oracle_server.contests.standings.ranking import Ranker
+from oracle_server.contests.standings.reference_player import ReferencePlayer
 from oracle_server.contests.standings.tallies import EntryTally
 from oracle_server.database.pool import Connection
 from oracle_server.factories.store import Factory, factories_of
@@ -30,8 +31,9 @@ Item = TypeVar("Item")
 class Follower:
     """Whatever is `_due` stays so until it has been dealt with, so a failed query loses nothing."""
 
-    def __init__(self, contest_id: str) -> None:
+    def __init__(self, contest_id: str, player: ReferencePlayer) -> None:
         self._contest_id = contest_id
+        self._player = player
         self._start_over()
 
     def _start_over(self) -> None:
@@ -53,6 +55,7 @@ class Follower:
         contest = await load_contest(snapshot, self._contest_id)
         announcements = await announcements_of(snapshot, contest.id)
         factories = await factories_of(snapshot, contest.id) if contest.factories else []
+        references = await self._player.references_of(snapshot, contest)
         pace = Pace(_HEAD_START_SECONDS)
         await self._note_play(snapshot, contest)
         await self._note_teams(snapshot, contest, pace)
@@ -63,7 +66,9 @@ class Follower:
         await self._catch_up(snapshot, contest, pace)
         shut = await shut_among(snapshot, self._true.unfinished_entries())
         turnout = self._true.turnout_of(self._true)
-        true = self._true.standings(contest, announcements, factories, self._tallies, turnout, shut)
+        true = self._true.standings(
+            contest, announcements, factories, self._tallies, turnout, references, shut
+        )
         if not (contest.frozen and contest.freezes_at):
             self._frozen = None
             return true, true
@@ -72,7 +77,9 @@ class Follower:
             self._frozen = await self._frozen_ranker(contest.freezes_at, factories, pace)
             await self._catch_up(snapshot, contest, pace)
         turnout = self._frozen.turnout_of(self._true)
-        public = self._frozen.standings(contest, announcements, factories, self._tallies, turnout)
+        public = self._frozen.standings(
+            contest, announcements, factories, self._tallies, turnout, references
+        )
         return public, true
 
     async def _note_play(self, snapshot: Connection, contest: Contest) -> None:

@@ -15,6 +15,7 @@ from contest.competition.timeline import Milestone
 from oracle_server.contests.core.announcements import Announcement
 from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.standings.league import League
+from oracle_server.contests.standings.references import References
 from oracle_server.games.progress import Progress
 
 _KEPT_RENDERINGS = 16  # a server may have several names, and a contest several categories
@@ -83,6 +84,7 @@ class Standings:
     shut: frozenset[int]
     """The ids of the teams' unfinished entries that take no more guesses. None under a freeze."""
     turnout: Turnout
+    references: References
     renderings: dict[object, LRUCache[Hashable, Any]] = field(default_factory=dict)
     """What `shared_by_viewers` has made of them."""
 

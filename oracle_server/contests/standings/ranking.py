@@ -10,6 +10,7 @@ from oracle_server.contests.core.announcements import Announcement
 from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.standings.league import draw_up_league
 from oracle_server.contests.standings.model import Racer, Standing, Standings, TeamRecord, Turnout
+from oracle_server.contests.standings.references import References
 from oracle_server.contests.standings.tallies import EntryTally
 from oracle_server.factories.store import Factory
 
@@ -91,10 +92,11 @@ class Ranker:
         factories: Sequence[Factory],
         tallies: Mapping[int, EntryTally],
         turnout: Turnout,
+        references: References,
         shut: frozenset[int] = frozenset(),
     ) -> Standings:
         """The same object as before if nothing has changed, with all that was rendered of it."""
-        surroundings = contest, announcements, factories, turnout, shut
+        surroundings = contest, announcements, factories, turnout, references, shut
         if self._standings and surroundings == self._surroundings:
             return self._standings
         counting = sorted(filter(None, (team.counting for team in self._teams.values())), key=_age)
@@ -120,6 +122,7 @@ class Ranker:
             draw_up_league(contest, factories, results) if factories else None,
             shut,
             turnout,
+            references,
         )
         return self._standings
 

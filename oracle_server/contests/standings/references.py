@@ -1,23 +1,32 @@
 """What our own bots, and the best possible strategy, score on a contest's boards.
 
-The bots' games were played in advance, by `python -m benchmarks.references`. So these rows cost
-a server nothing, owe nothing to a contest's codes, and are the same everywhere and at all times.
+Games on the usual boards were played in advance, by `python -m benchmarks.references`. A server
+plays the others once. So these rows owe nothing to a contest's codes, and never change.
 """
 
+import hashlib
+import hmac
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
+from bots.strategies.catalogue import MIN_EFFORT, resolve
 from contest.competition.plan import BoardPlan
 from contest.competition.results import Scoring, geometric_mean
-from contest.game.board import Board
+from contest.game.board import MAX_GUESSES, Board
 from contest.oracles.interface import OracleType
+
+Histogram: TypeAlias = Counter[int]
+"""How many games took each number of guesses."""
 
 RECORDS = Path(__file__).with_name("reference_games.json")
 STRATEGIES = ("most-parts", "knuth", "large", "random-consistent")
+HASTY = f"large --effort {MIN_EFFORT}"
+_QUICKLY_LISTED = 8**6  # codes
 
 # The fewest guesses in which all codes of a board can be found: Koyama and Lai (1993) for 6x4,
 # Ville (2013) for the others.
@@ -49,23 +58,85 @@ class Reference(NamedTuple):
         return max(self.shares, default=None)
 
 
+class References(NamedTuple):
+    rows: Sequence[Reference] = ()
+    """Best first."""
+    are_pending: bool = False
+    """Then there are none yet: bands that were suggested from some would move with the rest."""
+
+
+class Match(NamedTuple):
+    """One bot's games on one board."""
+
+    key: str
+    plan: BoardPlan
+    strategy: str
+    effort: float
+    seed: int
+
+
 def record_key(board: Board, oracle_type: OracleType, strategy: str) -> str:
     return f"{board} {oracle_type} {strategy}"
 
 
 @lru_cache(256)
-def references_for(boards: tuple[BoardPlan, ...]) -> list[Reference]:
-    """Best first. Only those that are on record for every board, and within its guess limit."""
+def matches_for(boards: tuple[BoardPlan, ...], secret: bytes) -> dict[str, list[Match]]:
+    """By the name of each row: those that are on record, or else a good bot and a weak one."""
     if any(plan.is_relayed for plan in boards):
-        return []
-    found = [_optimum(boards), *(_bot(strategy, boards) for strategy in STRATEGIES)]
-    return sorted(filter(None, found), key=lambda reference: reference.mean)
+        return {}
+
+    def matches_of(*names: str) -> dict[str, list[Match]]:
+        return {name: [_match(name, plan, secret) for plan in boards] for name in names}
+
+    recorded = {
+        name: matches
+        for name, matches in matches_of(*STRATEGIES).items()
+        if all(match.key in records() for match in matches)
+    }
+    if len(recorded) > 1:
+        return recorded
+    is_small = all(plan.board.size <= _QUICKLY_LISTED for plan in boards)
+    learner = [] if all(plan.recipe.is_uniform for plan in boards) else ["learner"]
+    return matches_of(*learner, "auto", "random-consistent" if is_small else HASTY)
+
+
+def references_for(
+    boards: tuple[BoardPlan, ...], secret: bytes, played: Mapping[str, Histogram]
+) -> list[Reference]:
+    """Best first. Only those that have solved all their games within each board's guess limit."""
+    bots = (
+        _bot(name, boards, [records().get(match.key) or played.get(match.key) for match in matches])
+        for name, matches in matches_for(boards, secret).items()
+    )
+    return sorted(filter(None, [_optimum(boards), *bots]), key=lambda reference: reference.mean)
+
+
+def histogram_from(stored: Mapping[str, int]) -> Histogram:
+    return Counter({int(guesses): games for guesses, games in stored.items()})
+
+
+@cache
+def records() -> dict[str, Histogram]:
+    return {key: histogram_from(each) for key, each in json.loads(RECORDS.read_bytes()).items()}
+
+
+def _match(name: str, plan: BoardPlan, secret: bytes) -> Match:
+    recipe = plan.recipe
+    name = resolve("auto" if name == "learner" and recipe.is_uniform else name, plan.board)
+    key, seed = record_key(plan.board, plan.oracle_type, name), 0
+    if recipe.secret:  # with a known seed, the figures would confirm a guess at the recipe
+        seed = int.from_bytes(hmac.digest(secret, b"references", "sha512")[:8])
+    if not recipe.is_uniform:
+        key += f" {hashlib.sha256(repr((seed, recipe.lines[1:])).encode()).hexdigest()}"
+    strategy, effort = ("large", MIN_EFFORT) if name == HASTY else (name, 1)
+    return Match(key, replace(plan, games=0, max_guesses=MAX_GUESSES), strategy, effort, seed)
 
 
 def _optimum(boards: tuple[BoardPlan, ...]) -> Reference | None:
     if not all(
         plan.board in OPTIMAL_TOTALS
-        and plan.oracle_type == "fair"
+        and plan.is_our_fair
+        and plan.recipe.is_uniform
         and plan.max_guesses >= _GUESSES_FOR_THE_OPTIMUM
         for plan in boards
     ):
@@ -75,26 +146,17 @@ def _optimum(boards: tuple[BoardPlan, ...]) -> Reference | None:
     return Reference("optimum", guesses / sum(plan.games for plan in boards), means, {})
 
 
-def _bot(strategy: str, boards: tuple[BoardPlan, ...]) -> Reference | None:
+def _bot(
+    name: str, boards: tuple[BoardPlan, ...], histograms: Sequence[Histogram | None]
+) -> Reference | None:
     all_games = sum(plan.games for plan in boards)
     shares: dict[int, float] = {}
     means = []
-    for plan in boards:
-        played = _records().get(record_key(plan.board, plan.oracle_type, strategy))
-        if played is None or max(played) > plan.max_guesses:
+    for plan, played in zip(boards, histograms, strict=True):
+        if not played or max(played) > plan.max_guesses:
             return None
         means.append(sum(played.elements()) / played.total())
         weight = plan.games / all_games / played.total()
         for guesses, games in played.items():
             shares[guesses] = shares.get(guesses, 0) + games * weight
-    return Reference(
-        strategy, sum(guesses * share for guesses, share in shares.items()), means, shares
-    )
-
-
-@cache
-def _records() -> dict[str, Counter[int]]:
-    return {
-        key: Counter({int(guesses): games for guesses, games in histogram.items()})
-        for key, histogram in json.loads(RECORDS.read_bytes()).items()
-    }
+    return Reference(name, sum(guesses * share for guesses, share in shares.items()), means, shares)

@@ -13,6 +13,7 @@ from oracle_server.base.metrics import STANDINGS_REFRESHES
 from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.standings.follower import Follower
 from oracle_server.contests.standings.model import Standings
+from oracle_server.contests.standings.reference_player import ReferencePlayer
 from oracle_server.database.pool import Database
 
 MAX_AGE_SECONDS = 0.9
@@ -30,9 +31,9 @@ class Reading(NamedTuple):
 class Scoreboard:
     """One contest's. A few viewers each get a new reading; a crowd shares two a second."""
 
-    def __init__(self, database: Database, contest_id: str) -> None:
+    def __init__(self, database: Database, follower: Follower) -> None:
         self._database = database
-        self._follower = Follower(contest_id)
+        self._follower = follower
         self._new_readings = TokenBucket(burst=20, per_second=2)
         self._refresh: Batcher[None, Reading] = Batcher(self._read)
         self._reading: Reading | None = None
@@ -58,15 +59,17 @@ class Scoreboard:
 
 
 class Scoreboards:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, player: ReferencePlayer) -> None:
         self.database = database
+        self._player = player
         self._boards: LRUCache[str, Scoreboard] = LRUCache(KEPT_CONTESTS)
 
     async def current(self, contest_id: str) -> Reading:
         """At most a second old. Raises a 404 `Refusal` if there is no such contest."""
         if contest_id not in self._boards:
             await load_contest(self.database, contest_id)  # a made-up id evicts nothing
-            self._boards.setdefault(contest_id, Scoreboard(self.database, contest_id))
+            board = Scoreboard(self.database, Follower(contest_id, self._player))
+            self._boards.setdefault(contest_id, board)
         try:
             return await self._boards[contest_id].current()
         except Refusal:
