@@ -1,0 +1,109 @@
+"""Plays the reference games that are not on record, in a process that yields to all others.
+
+Whoever reads a contest's standings says what is wanted, and the results are stored. So a restart
+loses one match at most, and a claim keeps several servers from playing the same.
+"""
+
+import asyncio
+import json
+import logging
+import sys
+from asyncio.subprocess import PIPE
+from collections import Counter, OrderedDict
+from datetime import timedelta
+from signal import SIGTERM
+
+from cachetools import LRUCache
+
+from oracle_server.contests.core.model import Contest
+from oracle_server.contests.standings.references import (
+    Histogram,
+    Match,
+    References,
+    histogram_from,
+    matches_for,
+    records,
+    references_for,
+)
+from oracle_server.database.pool import Database, Queryable
+
+log = logging.getLogger(__name__)
+
+_LEAST_SHARES = 10  # no match takes more than one in so many of a contest's seconds
+_CLAIMED_FOR = timedelta(minutes=5)
+_WAITING_CONTESTS = 200
+
+_PLAYED = "SELECT key, histogram FROM reference_games WHERE key = ANY($1) AND histogram IS NOT NULL"
+_CLAIM = """
+    INSERT INTO reference_games AS old (key, claimed_until) VALUES ($1, now() + $2)
+    ON CONFLICT (key) DO UPDATE SET claimed_until = excluded.claimed_until
+    WHERE old.histogram IS NULL AND old.claimed_until <= now()
+    RETURNING true
+"""
+_END_CLAIM = """
+    UPDATE reference_games SET claimed_until = now(), histogram = coalesce(histogram, $2)
+    WHERE key = $1
+"""
+
+
+class ReferencePlayer:
+    """Contests take turns, and each gets `seconds` of CPU time for all its matches together."""
+
+    def __init__(self, database: Database, seconds: float) -> None:
+        self._database = database
+        self._seconds = seconds
+        self._played: LRUCache[str, Histogram] = LRUCache(20_000)
+        self._complete: LRUCache[object, References] = LRUCache(_WAITING_CONTESTS)
+        self._waiting: OrderedDict[str, tuple[list[Match], float]] = OrderedDict()
+
+    async def references_of(self, database: Queryable, contest: Contest) -> References:
+        which = contest.boards, contest.secret
+        if which in self._complete:
+            return self._complete[which]
+        every = (match for row in matches_for(*which).values() for match in row)
+        needed = {match.key: match for match in every if match.key not in records()}
+        if unknown := [key for key in needed if key not in self._played]:
+            for key, histogram in await database.fetch(_PLAYED, unknown):
+                self._played[key] = histogram_from(histogram)
+        missing = [match for key, match in needed.items() if key not in self._played]
+        if not (missing and self._seconds):
+            self._complete[which] = References(references_for(*which, self._played))
+            return self._complete[which]
+        if contest.id in self._waiting or len(self._waiting) < _WAITING_CONTESTS:
+            self._waiting[contest.id] = missing, self._seconds / max(len(needed), _LEAST_SHARES)
+        return References(are_pending=True)
+
+    async def play_next(self) -> bool:
+        """Returns whether there may be more to do at once."""
+        if not self._waiting:
+            return False
+        contest_id, ((match, *rest), seconds) = self._waiting.popitem(last=False)
+        if rest:
+            self._waiting[contest_id] = rest, seconds
+        if await self._database.fetchval(_CLAIM, match.key, _CLAIMED_FOR):
+            histogram = None
+            try:
+                histogram = await _play(match, seconds)
+            finally:  # a server that is stopped leaves the match to the next
+                await self._database.execute(_END_CLAIM, match.key, histogram)
+        return True
+
+
+async def _play(match: Match, seconds: float) -> dict[str, int] | None:
+    """Of the games that were finished in time, or None if the machine is shutting down."""
+    order = match._asdict() | {"plan": match.plan.as_json(with_secrets=True), "seconds": seconds}
+    process = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-P", "-m", "bots.offline.yardstick"),
+        stdin=PIPE,
+        stdout=PIPE,
+        start_new_session=True,  # Ctrl-C must not pass for the end of the match
+    )
+    try:
+        output, _ = await process.communicate(json.dumps(order).encode())
+    finally:
+        if process.returncode is None:
+            process.kill()
+            await process.wait()
+    if process.returncode:
+        log.warning("the reference games %s ended with %s", match.key, process.returncode)
+    return None if process.returncode == -SIGTERM else Counter(output.decode().split())
