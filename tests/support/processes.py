@@ -48,6 +48,7 @@ def environment(**variables):
     """Ours, without settings that could point a test at somebody's real data."""
     ours = ("ORACLE_", "NUMBER_ORACLE_", "PG")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    variables = {"ORACLE_REFERENCE_SECONDS": 0} | variables
     return inherited | {name: str(value) for name, value in variables.items()}
 
 

@@ -16,6 +16,7 @@ async def test_a_new_oracle_redirects_to_a_host_relative_uri(api):
         "length": 4,
         "oracle_type": "fair",
         "type": "fair",
+        "generator": "uniform",
         "attempts": 0,
         "solved": False,
         "max_guesses": 5000,
