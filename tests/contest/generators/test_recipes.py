@@ -146,7 +146,7 @@ def test_the_built_in_generators_never_change():
     plans = tuple(BoardPlan(9, 7, "fair", 20, 100, generator=name) for name in BUILT_IN)
     dealer = Dealer(bytes(32), plans, "shared")
     dealt = repr((dealer.commitment, [game.code for game in dealer.deal(1, fresh=True)]))
-    assert hashlib.sha256(dealt.encode()).hexdigest()[:16] == "PINNED"
+    assert hashlib.sha256(dealt.encode()).hexdigest()[:16] == "3fe326df860e082b"
 
 
 def test_a_recipe_is_put_in_words():

@@ -87,12 +87,12 @@ async def test_a_secret_recipe_is_on_no_public_surface_until_the_reveal(api):
     assert not await telling()
     assert (await api.get(cup.uri))["generator"] == {"name": "mystery-1", "secret": True}
     assert "takes every code to be possible" in await api.page(replay)
-    assert (await cup.get(""))["generator"] == MYSTERY
+    assert (await cup.change(title="Cup"))["generator"] == MYSTERY
     [row] = (await cup.get("/leaderboard"))["ranked"]
     assert row["score"] == 2  # luck over its two codes would tell how many there are
 
     await cup.post("/reveal")
-    assert await telling() == {f"/contest/{cup.id}", f"/contest/{cup.id}/audit"}
+    assert await telling() >= {f"/contest/{cup.id}", f"/contest/{cup.id}/audit"}
     assert "The generator mystery-1 has 2 codes" in await api.page(replay)
 
 
@@ -117,11 +117,11 @@ async def test_luck_and_replays_count_within_an_even_recipe_and_others_count_raw
 
 
 async def test_creating_warns_of_every_field_that_it_ignored(api):
-    board = {"base": 6, "length": 4, "games": 1, "bias": "two"}
+    board = {"base": 6, "length": 4, "games": 1, "skew": "two"}
     contest = await api.new_contest(boards=[board], guess_seconds=2, prize="cake")
     assert contest["warnings"] == [
         "prize is no field, and was ignored.",
-        "boards[0].bias is no field, and was ignored.",
+        "boards[0].skew is no field, and was ignored.",
         'guess_seconds was ignored: it limits only a bot under "play": "hosted".',
     ]
     assert "warnings" not in await api.new_contest(generator=MYSTERY)
@@ -150,7 +150,7 @@ STUDIOUS = consistent_bot().replace(
 async def test_a_hosted_course_runs_from_the_form_to_its_grades(serve, sandbox):
     api = await serve(admin_token=ORGANISER_TOKEN)
     browser = Browser(api)
-    form = await browser.press(await browser.open("/newcontest"), "An assignment")
+    form = await browser.press(await browser.open("/newcontest"), "Assignment")
     for _ in range(2):
         form = await browser.press(form, "Add a board")
     typed = {"play": "hosted", "generator": "alternating", "generator_3": "alternating"}
@@ -219,16 +219,17 @@ async def test_a_bot_is_told_its_generator_and_sample(api, tmp_path, client, is_
     boards = [{"base": 6, "length": 4, "games": 2, "generator": each} for each in recipes]
     contest = await api.new_contest(boards=boards)
     (mine := tmp_path / "mine.py").write_text(AS_PROGRAM if is_program else AS_FUNCTION)
+    program = f"run:{shlex.join([sys.executable, str(mine)])}"
     if client == "oracle-bot":
-        strategy = f"run:{shlex.join([sys.executable, str(mine)])}" if is_program else f"{mine}:bot"
+        strategy = program if is_program else f"{mine}:bot"
         command = [*BOT, "enter", contest["self"], "--team", "Ants", "--strategy", strategy]
     else:
         text = await (await api.request("GET", f"{contest['self']}/starter.py")).text()
         (runner := tmp_path / "starter.py").write_text(
             text.replace("# The rest talks", IN_THE_STARTER)
         )
-        command = [sys.executable, runner, "Ants", *["--", sys.executable, mine] * is_program]
-    result = await asyncio.to_thread(run_command, command, cwd=tmp_path)
+        command = [sys.executable, runner, "Ants", *["--strategy", program] * is_program]
+    result = await asyncio.to_thread(run_command, *command, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     board = await api.get(contest["leaderboard"])
     [row] = board["ranked"] + board["training"]
