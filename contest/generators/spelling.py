@@ -175,7 +175,7 @@ def _words_of(part: Part, board: Board) -> str:
     palette = f"the colours {', '.join(map(str, part.palette))}" if part.palette else "all colours"
     words = [f"is drawn evenly from {palette}"]
     if part.colours:
-        words = [f"uses at most {part.colours} of {palette}, which are drawn for it first"]
+        words = [f"uses only {part.colours} of {palette}, picked anew for each code"]
     if part.pattern.strip(ANY):
         shown = (part.pattern * board.length)[: board.length]
         dots = ", and a dot is any" if ANY in shown else ""

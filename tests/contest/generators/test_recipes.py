@@ -152,7 +152,7 @@ def test_the_built_in_generators_never_change():
 def test_a_recipe_is_put_in_words():
     recipe = generator_from({"parts": [{"weight": 3, "colours": 2}, {"pattern": "a.."}]})
     assert in_words(recipe, Board(6, 4)) == [
-        "With a chance of 75%, a code uses at most 2 of all colours, which are drawn for it first.",
+        "With a chance of 75%, a code uses only 2 of all colours, picked anew for each code.",
         "With a chance of 25%, a code is drawn evenly from all colours, and has the pattern a..a, "
         "in which each letter is a colour of its own, and a dot is any.",
     ]

@@ -224,7 +224,7 @@ async def test_a_bot_is_told_its_generator_and_sample(api, tmp_path, client, is_
         strategy = program if is_program else f"{mine}:bot"
         command = [*BOT, "enter", contest["self"], "--team", "Ants", "--strategy", strategy]
     else:
-        text = await (await api.request("GET", f"{contest['self']}/starter.py")).text()
+        text = await (await api.request("GET", f"{contest['self']}/starters/starter.py")).text()
         (runner := tmp_path / "starter.py").write_text(
             text.replace("# The rest talks", IN_THE_STARTER)
         )
@@ -234,3 +234,10 @@ async def test_a_bot_is_told_its_generator_and_sample(api, tmp_path, client, is_
     board = await api.get(contest["leaderboard"])
     [row] = board["ranked"] + board["training"]
     assert (row["solved"], row["mean"]) == (4, 1)
+
+
+async def test_the_manuals_course_can_be_created(api):
+    manual = (CHECKOUT / "docs/generators.md").read_text()
+    course = await api.new_contest(**json.loads(manual.split("```json")[1].split("```")[0]))
+    assert (len(course["samples"]), course.get("warnings")) == (4, None)
+    assert all(f"`{name}`" in manual for name in BUILT_IN)
