@@ -235,6 +235,7 @@ def _greeting(
 ) -> str:
     """`version` is given if it follows from the bot, so that a changed bot is a new entry."""
     kind = "practice" if practice else "training" if entry["training"] else "ranked"
+    kind = "late" if entry["late"] else kind
     finished = sum(game.finished for game in games)
     if entry["final"]:
         is_over = finished == len(games)

@@ -16,7 +16,7 @@ def judge(
     ],
     token: Annotated[
         str,
-        typer.Option(envvar="ORACLE_BOT_JUDGE_TOKEN", help="The organiser's, or the admin token."),
+        typer.Option(envvar="ORACLE_BOT_JUDGE_TOKEN", help="A judge's token, or the admin token."),
     ],
     once: Annotated[bool, typer.Option("--once", help="Stop when the queue is empty.")] = False,
     language: Annotated[

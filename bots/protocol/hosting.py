@@ -100,6 +100,8 @@ class SubmissionReply(Figures):
     """The judge's notes, the compiler's messages and the bot's own error output."""
     training: bool
     """True if it was played, but is not ranked."""
+    late: Annotated[bool, *otherwise(False)]
+    """Whether it was handed in after the team's end, for points and not for a rank."""
     games: int
     finished: int
     solved: int

@@ -4,7 +4,10 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from contest.competition.plan import CodeSharing
 
-EntryKind: TypeAlias = Literal["ranked", "training", "practice"]
+EntryKind: TypeAlias = Literal["ranked", "training", "practice", "late"]
+
+GRADED: tuple[EntryKind, ...] = ("ranked", "late")
+"""The kinds that can earn points. A late entry never ranks."""
 
 RankedEntry: TypeAlias = Literal["first", "latest"]
 """Whether a team has one ranked entry, or may go on replacing it."""
@@ -31,7 +34,7 @@ def terms_of_entry(
     ranked_games_open: bool,
     may_replace: bool = False,
 ) -> EntryTerms:
-    """The terms for a new entry. `has_entered` leaves practice aside.
+    """The terms for a new entry. `has_entered` leaves practice and late ones aside.
 
     A team `may_replace` its entry under `latest`, if it has shown its token.
     """

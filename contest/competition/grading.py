@@ -1,10 +1,12 @@
 """Points for a gradebook, from a team's result."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from contest.competition.results import EntryResult
+from contest.competition.results import BoardResult, EntryResult
+from contest.competition.standings import Score
 
 _TOP_POINTS = 10
 _STEP = 2
@@ -18,24 +20,38 @@ class Band(NamedTuple):
     points: float
 
 
-def band_of(result: EntryResult, bands: Sequence[Band]) -> Band | None:
-    """The first that fits. Only a team that has solved every game is in one."""
-    figure = _graded_figure(result)
-    return next((band for band in bands if figure is not None and figure <= band.at_most), None)
+class Mark(NamedTuple):
+    """What a result earns."""
 
-
-def edge_within_luck(result: EntryResult, bands: Sequence[Band]) -> float | None:
+    figure: float | None
+    """The score, or else the mean, with the unsolved games counted in."""
+    band: Band | None
+    """The first that fits."""
+    near_edge: float | None
     """The nearest edge of a band, if the same bot on other codes might have crossed it."""
-    figure, margin = _graded_figure(result), result.figure_margin
-    if figure is None or margin is None:
-        return None
-    near = [band.at_most for band in bands if abs(band.at_most - figure) <= margin]
-    return min(near, key=lambda edge: abs(edge - figure), default=None)
+    points: float
+
+
+def mark_of(result: EntryResult, bands: Sequence[Band], penalty: float = 0) -> Mark:
+    """The band's points, times the share of games solved, less a `penalty` in per cent."""
+    whole = replace(result, boards=tuple(map(_as_if_solved, result.boards)))
+    figure, margin = whole.figure, whole.figure_margin
+    if figure is None or not result.total.solved:
+        return Mark(None, None, None, 0)
+    band = next((band for band in bands if figure <= band.at_most), None)
+    edges = [each.at_most for each in bands if margin and abs(each.at_most - figure) <= margin]
+    share = result.total.solved / result.games * (100 - penalty) / 100
+    return Mark(
+        figure,
+        band,
+        min(edges, key=lambda edge: abs(edge - figure), default=None),
+        round(band.points * share, 2) if band else 0,
+    )
 
 
 def suggest_bands(yardsticks: Iterable[float], most_guesses: int) -> list[Band]:
     """From the figures of known bots. Each edge lies half-way to the next bot, as far from luck's
-    reach as it can, and the last band takes whoever solves every game.
+    reach as it can, and the last band takes everybody else.
     """
     figures: list[float] = []
     for figure in sorted(yardsticks):
@@ -48,5 +64,13 @@ def suggest_bands(yardsticks: Iterable[float], most_guesses: int) -> list[Band]:
     return [Band(edge, _TOP_POINTS - _STEP * place) for place, edge in enumerate(edges)]
 
 
-def _graded_figure(result: EntryResult) -> float | None:
-    return result.figure if result.total.solved == result.games else None
+def _as_if_solved(board: BoardResult) -> BoardResult:
+    """An unsolved game takes one guess more than the longest solved one, or else all that it may.
+
+    Left out, it would reward a bot for giving up its hard games.
+    """
+    tally = Score(board.tally.histogram.copy())
+    if unsolved := board.plan.games - tally.solved:
+        guesses = tally.worst + 1 if tally.worst else board.plan.max_guesses
+        tally.count(guesses, solved=True, games=unsolved)
+    return board._replace(tally=tally)

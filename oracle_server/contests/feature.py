@@ -42,7 +42,13 @@ from oracle_server.contests.overview import (
     console_stream,
     pages as overview_pages,
 )
-from oracle_server.contests.roster import console as roster_console, naming, routes as roster
+from oracle_server.contests.roster import (
+    console as roster_console,
+    member_pages,
+    member_routes,
+    naming,
+    routes as roster,
+)
 from oracle_server.contests.roster.upload import ListReader
 from oracle_server.contests.setup import (
     creating,
@@ -50,6 +56,7 @@ from oracle_server.contests.setup import (
     factories,
     routes as setup,
     settings,
+    staff,
 )
 from oracle_server.contests.standings.adjuster import Adjuster
 from oracle_server.contests.standings.luck_test import LuckTester
@@ -72,10 +79,10 @@ _WITH_ROUTES = (
     entering, entering_pages,
     leaderboard, live, projector,
     audit,
-    creating, creation_form, setup, settings, factories,
+    creating, creation_form, setup, settings, factories, staff,
     finals,
     teams, results, teams_console,
-    roster, naming, roster_console,
+    roster, member_routes, naming, roster_console, member_pages,
     grades,
     hosting, judge_routes, rejudging, hand_in_form, bot_page, hosting_console,
     starters,

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from oracle_server.base.gateway import Undelivered
 from oracle_server.database.chores import polling
 from oracle_server.database.pool import Database
+from oracle_server.outbox.letters import note_fault
 
 log = logging.getLogger(__name__)
 
@@ -92,3 +93,4 @@ class Courier:
             "Delivery (%s) failed; the next try is in %d s: %s", self._channel, pause, cause
         )
         await self._database.execute(_PUT_OFF, message.id, timedelta(seconds=pause))
+        await note_fault(self._database, message.letter_id, str(cause))

@@ -26,8 +26,9 @@ _DELIVERIES = """
     SELECT member_id, address, coalesce(sent_at, queued_at) AS at,
            CASE WHEN sent_at IS NOT NULL THEN 'sent'
                 WHEN expires_at IS NULL OR expires_at <= now() THEN 'failed'
-                WHEN tries > 1 THEN 'retrying'
-                ELSE 'queued' END AS state
+                WHEN fault IS NOT NULL THEN 'retrying'
+                ELSE 'queued' END AS state,
+           CASE WHEN sent_at IS NULL THEN fault END AS fault
     FROM letters LEFT JOIN outbox ON letter_id = letters.id
     WHERE member_id = ANY($1)
 """
@@ -46,6 +47,8 @@ class Delivery(TypedDict):
     """`sent` means that the gateway took it."""
     at: datetime
     """When it was sent, or else queued."""
+    fault: str | None
+    """Why its last try failed."""
 
 
 async def queue_letters(transaction: Connection, letters: Sequence[Letter]) -> None:
@@ -60,6 +63,11 @@ async def forget_letters(transaction: Connection, member_ids: Sequence[int | Non
 
 async def note_sent(database: Queryable, letter_id: int) -> None:
     await database.execute("UPDATE letters SET sent_at = now() WHERE id = $1", letter_id)
+
+
+async def note_fault(database: Queryable, letter_id: int | None, fault: str) -> None:
+    """Does nothing for a message that is no letter."""
+    await database.execute("UPDATE letters SET fault = $2 WHERE id = $1", letter_id, fault)
 
 
 async def deliveries_to(

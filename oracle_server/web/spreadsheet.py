@@ -26,9 +26,10 @@ def unguard(cell: str) -> str:
     return _GUARD.sub("", cell)
 
 
-def csv_text(rows: Iterable[Iterable[object]]) -> str:
+def csv_text(rows: Iterable[Iterable[object]], *, quotes_all: bool = False) -> str:
     sheet = io.StringIO()
-    csv.writer(sheet).writerows(map(_cell, row) for row in rows)
+    writer = csv.writer(sheet, quoting=csv.QUOTE_ALL if quotes_all else csv.QUOTE_MINIMAL)
+    writer.writerows(map(_cell, row) for row in rows)
     return sheet.getvalue()
 
 

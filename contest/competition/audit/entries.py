@@ -29,7 +29,7 @@ def check_entries(head: Head) -> None:
         if entry.get("replaces") and not may_replace:
             raise Fault(f"{named(entry)} cannot replace an earlier entry.")
         _check_source(entry, head)
-        if entry["kind"] != "practice":
+        if entry["kind"] in ("ranked", "training"):
             by_team[entry["team"]].append(entry)
         _check_codes(entry, head["codes"])
     for team, own in by_team.items():
@@ -57,14 +57,14 @@ def _check_finals(finals: list[EntryRecord], head: Head) -> None:
 
 
 def _check_codes(entry: EntryRecord, codes: CodeSharing) -> None:
-    is_fresh = codes == "private" or entry["kind"] == "practice" or entry["regranted"]
+    is_fresh = codes == "private" or entry["kind"] in ("practice", "late") or entry["regranted"]
     # Which codes a training entry got depends on how far the ranked one was by then.
     if entry["fresh_codes"] != is_fresh and (is_fresh or entry["kind"] == "ranked"):
         raise Fault(f"{named(entry)} should have {'fresh' if is_fresh else 'the shared'} codes.")
 
 
 def _check_ranking(own: list[EntryRecord], grants: int) -> None:
-    """`own` are one team's entries, practice aside."""
+    """`own` are one team's entries, practice and late ones aside."""
     first, *later = own
     if first["kind"] != "ranked" or first["regranted"] or first.get("replaces"):
         raise Fault(f"{named(first)} follows its team's first ranked entry, which is missing.")

@@ -20,8 +20,12 @@ ActKind: TypeAlias = Literal[
     "edit", "reschedule", "start", "freeze", "close", "thaw", "announce", "retract",
     "import_roster", "reissue_token", "rename", "edit_team", "extend", "remove", "void", "regrant",
     "list", "unlist", "replace_token", "rule", "mail", "final", "drop_queue", "rejudge",
-    "end_final",
+    "end_final", "move_member", "edit_member", "remove_member", "override", "staff",
 ]  # fmt: skip
+_FOR_ASSISTANTS: set[ActKind] = {
+    "announce", "retract", "reissue_token", "mail", "rename", "edit_team", "move_member",
+    "edit_member", "extend", "regrant", "rejudge",
+}  # fmt: skip
 Detail: TypeAlias = str | list[str | datetime]
 """A sentence. One in parts keeps its times as times, for a page to show in its viewer's zone."""
 
@@ -32,12 +36,12 @@ LONG_AGO = timedelta(days=1)
 
 
 _LOG_ACT = """
-    INSERT INTO acts (contest_id, actor, kind, team_id, entry_ids, detail, parts)
-    VALUES ($1, $2, $3, $4, $5, $6, $7)
+    INSERT INTO acts (contest_id, actor, kind, team_id, entry_ids, detail, parts, actor_name)
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
 """
 
 _READ_LOG = """
-    SELECT made_at AS at, actor, kind, team_id AS team, entry_ids AS entries, detail
+    SELECT made_at AS at, actor, actor_name, kind, team_id AS team, entry_ids AS entries, detail
     FROM acts WHERE contest_id = $1 ORDER BY id
 """
 
@@ -50,6 +54,8 @@ _LOCK = "SELECT clock_timestamp() FROM {}(hashtextextended($1, 0))"
 class LoggedAct(TypedDict):
     at: datetime
     actor: Actor
+    actor_name: str | None
+    """An assistant's."""
     kind: ActKind
     team: int | None
     entries: list[int]
@@ -65,6 +71,7 @@ class Act:
     contest: Contest
     """As it was before the act."""
     actor: Actor
+    actor_name: str | None
     now: datetime
     follow_up: "Callable[[Act], Awaitable[None]]"
 
@@ -109,8 +116,18 @@ class Act:
         team_id: int | None = None,
         entry_ids: Sequence[int] = (),
     ) -> None:
+        """Whatever changes something is logged, so this is where an assistant's rights end."""
+        if self.actor == "assistant" and kind not in _FOR_ASSISTANTS:
+            raise _organiser_only("Only the organiser can do this, and you are an assistant.")
         await log_act(
-            self.connection, self.contest.id, self.actor, kind, detail, team_id, entry_ids
+            self.connection,
+            self.contest.id,
+            self.actor,
+            kind,
+            detail,
+            team_id,
+            entry_ids,
+            self.actor_name,
         )
 
 
@@ -128,8 +145,11 @@ class Acts(NamedTuple):
         async with self.database.transaction() as connection:
             now = await lock_contest(connection, contest_id)
             contest = await load_contest(connection, contest_id)
-            yield (act := Act(connection, contest, organiser.actor, now, self.follow_up))
+            act = Act(connection, contest, organiser.actor, organiser.name, now, self.follow_up)
+            yield act
             await self.follow_up(act)
+            if act.actor == "assistant" and await act.has_revealed():
+                raise _organiser_only("This would reveal the contest, as only the organiser may.")
             await _check_reveal_stands(act)
         self.on_change(contest_id)
 
@@ -159,6 +179,7 @@ async def log_act(
     detail: Detail,
     team_id: int | None = None,
     entry_ids: Sequence[int] = (),
+    actor_name: str | None = None,
 ) -> None:
     parts = None
     if not isinstance(detail, str):
@@ -167,7 +188,9 @@ async def log_act(
             for part in detail
         ]
     text = in_plain_words(detail)
-    await database.execute(_LOG_ACT, contest_id, actor, kind, team_id, entry_ids, text, parts)
+    await database.execute(
+        _LOG_ACT, contest_id, actor, kind, team_id, entry_ids, text, parts, actor_name
+    )
 
 
 async def read_log(database: Queryable, contest_id: str) -> list[LoggedAct]:
@@ -177,8 +200,8 @@ async def read_log(database: Queryable, contest_id: str) -> list[LoggedAct]:
 
 async def read_details(database: Queryable, contest_id: str) -> list[Record]:
     """Newest first, each with its `parts` if it names a time."""
-    query = "SELECT made_at, actor, detail, parts FROM acts WHERE contest_id = $1 ORDER BY id DESC"
-    return await database.fetch(query, contest_id)
+    query = "SELECT made_at, actor, actor_name, detail, parts FROM acts WHERE contest_id = $1"
+    return await database.fetch(f"{query} ORDER BY id DESC", contest_id)
 
 
 async def _check_reveal_stands(act: Act) -> None:
@@ -190,6 +213,10 @@ async def _check_reveal_stands(act: Act) -> None:
         return
     if await act.connection.fetchval("SELECT clock_timestamp()") + COMMIT_TIME >= before:
         raise _revealed()
+
+
+def _organiser_only(reason: str) -> Refusal:
+    return Refusal(403, "organiser_only", f"Nothing was done. {reason}")
 
 
 def _revealed() -> Refusal:

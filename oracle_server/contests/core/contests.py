@@ -26,6 +26,14 @@ _BY_SHORT_CODE = """
     ORDER BY created_at
     LIMIT 1
 """
+_WITH_TOKEN = f"""
+    {_CONTESTS}
+    WHERE id IN (
+        SELECT id FROM contests WHERE organiser_token_hash = $1
+        UNION SELECT contest_id FROM staff WHERE token_hash = $1 AND role = 'assistant'
+    )
+    ORDER BY created_at DESC LIMIT $2
+"""
 _CLOSURE = "SELECT window_closure($1, window_end($2, $3), $4)"
 
 
@@ -68,11 +76,15 @@ async def contests_among(database: Queryable, contest_ids: Sequence[str]) -> lis
     return list(map(_contest_from, await database.fetch(query, contest_ids)))
 
 
-async def contests_with_token(database: Queryable, organiser_token: str) -> list[Contest]:
+async def contests_with_token(database: Queryable, token: str) -> list[Contest]:
     """Newest first, listed or not. An organiser may have chosen one token for several."""
-    query = f"{_CONTESTS} WHERE organiser_token_hash = $1 ORDER BY created_at DESC LIMIT $2"
-    rows = await database.fetch(query, token_hash(organiser_token), CONTESTS_PER_PAGE)
+    rows = await database.fetch(_WITH_TOKEN, token_hash(token), CONTESTS_PER_PAGE)
     return list(map(_contest_from, rows))
+
+
+async def note_sign_out(database: Queryable, contest: Contest) -> None:
+    query = "UPDATE contests SET sign_outs = sign_outs + 1 WHERE id = $1"
+    await database.execute(query, contest.id)
 
 
 async def closure_at(
@@ -82,6 +94,12 @@ async def closure_at(
     times = contest.starts_at, contest.ends_at, team and team.ends_at
     closure: Closure | None = await database.fetchval(_CLOSURE, *times, moment)
     return closure
+
+
+async def late_end_for(database: Queryable, contest: Contest, team: Team) -> datetime | None:
+    query = "SELECT late_end(contests, $2) FROM contests WHERE id = $1"
+    end: datetime | None = await database.fetchval(query, contest.id, team.ends_at)
+    return end
 
 
 def _contest_from(row: Record) -> Contest:

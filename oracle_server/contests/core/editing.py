@@ -33,6 +33,9 @@ async def change_contest(act: Act, change: Mapping[str, Any]) -> None:
             fault = Fault(name, "{field} can be set to true only by the operator.")
             raise Refusal(403, "operator_only", fault)
     refuse_if_any(faults_in_interval(change.get("entry_interval_seconds"), contest.ranked_entry))
+    if "late_days" in changed:
+        act.check_not_revealed()
+        refuse_if_any(faults_in_late_days(changed["late_days"], bool(contest.final_state)))
     if changed:
         await update_row(act.connection, "contests", contest.id, **changed)
         await act.log("edit", f"Changed {', '.join(changed).replace('_', ' ')}.")
@@ -67,6 +70,14 @@ def faults_in_interval(seconds: int | None, ranked_entry: RankedEntry) -> Iterat
             "{field} should be 0, or left out, unless {@ranked_entry} is {@ranked_entry=latest}."
         )
         yield Fault("entry_interval_seconds", words)
+
+
+def faults_in_late_days(days: int, has_final: bool) -> Iterator[Fault]:
+    if days and has_final:
+        words = (
+            "{field} should be 0 where a final decides, since that takes the time after the end."
+        )
+        yield Fault("late_days", words)
 
 
 def join_code_apart() -> Fault:

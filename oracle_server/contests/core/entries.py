@@ -30,9 +30,9 @@ _OF_TEAMS = f"{_ENTRIES} WHERE team_id = ANY($1) ORDER BY 1"
 _WAIT = """
     SELECT greatest(0, $2 + ceil(date_part('epoch', (
         SELECT max(created_at) FROM entries
-        WHERE team_id = $1 AND kind = 'ranked' AND voided_at IS NULL
+        WHERE team_id = $1 AND kind IN ('ranked', 'late') AND voided_at IS NULL
     ) - clock_timestamp()))::int)
-    FROM teams WHERE id = $1 AND token_hash IS NOT NULL
+    FROM teams WHERE id = $1 AND (on_roster OR claimed)
 """
 
 _VOID = "UPDATE entries SET voided_at = $2 WHERE id = ANY($1)"
@@ -69,7 +69,7 @@ _LOCK_TEAM_OF_ENTRY = """
 
 _DELETE_TEAM_IF_BLANK = """
     DELETE FROM teams
-    WHERE id = $1 AND (token_hash IS NULL OR claimed) AND ends_at IS NULL AND category IS NULL
+    WHERE id = $1 AND NOT on_roster AND ends_at IS NULL AND category IS NULL
       AND NOT has_submissions AND NOT EXISTS (SELECT FROM entries WHERE team_id = $1)
 """
 

@@ -73,6 +73,7 @@ def _describe_as_a_change(schema: dict[str, Any]) -> None:
 Name = Annotated[str, Field(min_length=1, max_length=20), OneLine, AfterValidator(_check_visible)]
 Title = Annotated[str, Field(max_length=120), OneLine]
 Description = Annotated[str, Field(max_length=4_000), Paragraphs]
+Label = Annotated[str, Field(max_length=300), OneLine, AfterValidator(_check_visible)]
 Secret = Annotated[str, Field(min_length=1, max_length=200), OneLine]
 Token = Annotated[str, Field(min_length=16, max_length=200), AfterValidator(_check_fits_a_header)]
 Figure = Annotated[float, Field(ge=0, le=10_000, strict=True, allow_inf_nan=False)]
@@ -87,11 +88,11 @@ Email = Annotated[
     Annotated[str, Field(max_length=254), OneLine, AfterValidator(_check_email)] | None,
     _BlankIsNone,
 ]
-Interval = Annotated[
-    Annotated[int, Whole(0, MAX_INTERVAL_SECONDS)] | None,
-    AfterValidator(lambda seconds: seconds or 0),
-]
+_NoneIsZero = AfterValidator(lambda number: number or 0)
+Interval = Annotated[Annotated[int, Whole(0, MAX_INTERVAL_SECONDS)] | None, _NoneIsZero]
 FinalSeconds = Annotated[int, Whole(1, MAX_INTERVAL_SECONDS)]
+LateDays = Annotated[Annotated[int, Whole(0, 365)] | None, _NoneIsZero]
+PerCent = Annotated[Annotated[float, Field(ge=0, le=100, strict=True)] | None, _NoneIsZero]
 GuessSeconds = Annotated[float, Field(ge=0.1, le=600, strict=True)]
 RunSeconds = Annotated[float, Field(ge=0.1, le=36_000, strict=True)]
 PageNumber = Annotated[int, Whole(1, 999_999), BeforeValidator(as_number)]

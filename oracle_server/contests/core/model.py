@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -16,7 +16,7 @@ from contest.competition.plan import BoardPlan, CodeSharing, FactoryPlan
 from contest.competition.results import RESULTS, EntryResult, Scoring
 from oracle_server.games.progress import Progress
 
-Actor: TypeAlias = Literal["organiser", "operator"]
+Actor: TypeAlias = Literal["organiser", "operator", "assistant"]
 
 
 _EVIL_TIES_UP_TO = 100_000  # codes
@@ -52,6 +52,12 @@ class Contest:
     planned_freeze: datetime | None
     """The freeze that was still to come when the organiser froze early. A thaw brings it back."""
     grade_bands: tuple[Band, ...]
+    late_days: int
+    late_penalty: float
+    """Per cent of a late entry's points, for each day begun."""
+    late_ends_at: datetime | None
+    """For the teams without more time. None if nobody may enter late."""
+    sign_outs: int
     may_mail: bool
     """Whether the operator lets its organiser e-mail the members."""
     state: ContestState
@@ -88,6 +94,15 @@ class Contest:
     def reveal_ends_final(self) -> bool:
         """The judges finish a final that was held by hand, as they do the rest of their queue."""
         return self.decided_by == "final" or not self.is_hosted
+
+    def days_late(self, moment: datetime, own_end: datetime | None = None) -> int:
+        """The days begun since the contest's end, or a team's own."""
+        if self.ends_at is None:
+            return 0
+        return max(0, (moment - max(self.ends_at, own_end or self.ends_at)) // timedelta(1) + 1)
+
+    def penalty_for(self, days_late: int) -> float:
+        return min(100, days_late * self.late_penalty)
 
     def is_due_at(self, moment: datetime) -> bool:
         """Whether nothing but the judges can then hold back the reveal."""
@@ -217,6 +232,8 @@ class Team:
     group_key: str | None
     """The name key of its group in a class list."""
     has_submissions: bool
+    has_shared_token: bool
+    """Beside those of its members."""
 
     @property
     def was_seen(self) -> bool:
@@ -265,6 +282,16 @@ class Entry:
         return f"/entry/{self.resume_id}"
 
 
+class Stay(NamedTuple):
+    """A person's time in a team."""
+
+    team_id: int
+    until: datetime | None = None
+    """None if they are still in it."""
+
+
 class Organiser(NamedTuple):
     contest: Contest
     actor: Actor
+    name: str | None = None
+    """An assistant's."""

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from contest.competition.entry_terms import EntryTerms, terms_of_entry
+from contest.competition.entry_terms import GRADED, EntryTerms, terms_of_entry
 from oracle_server.contests.core.entries import load_entry
 from oracle_server.contests.core.model import Contest, Entry, Team
 from oracle_server.contests.core.teams import note_new_revision
@@ -15,7 +15,7 @@ from oracle_server.games.progress import finished_entries
 # A team that could keep several open would finish only the luckiest. A judge plays its own out.
 _END_EARLIER = """
     UPDATE entries SET is_replaced = true
-    WHERE team_id = $1 AND kind = 'ranked' AND source_sha256 IS NULL AND NOT is_replaced
+    WHERE team_id = $1 AND kind = $2 AND source_sha256 IS NULL AND NOT is_replaced
 """
 
 
@@ -32,8 +32,11 @@ async def terms_for(
     may_replace: bool,
     practice: bool = False,
     is_known: bool = False,
+    is_late: bool = False,
 ) -> EntryTerms:
     """`is_known` if the request has the team's token."""
+    if is_late and not practice:
+        return EntryTerms("late", fresh_codes=True)
     if team.regrant_waiting and not practice:
         # The team may know the contest's own codes.
         return EntryTerms("ranked", fresh_codes=True, replaces=may_replace)
@@ -43,7 +46,7 @@ async def terms_for(
     return terms_of_entry(
         contest.codes,
         practice=practice,
-        has_entered=any(entry.kind != "practice" for entry in earlier),
+        has_entered=any(entry.kind in ("ranked", "training") for entry in earlier),
         ranked_games_open=ranked is not None
         and (is_secret or not await finished_entries(connection, [ranked.id])),
         may_replace=may_replace,
@@ -60,7 +63,8 @@ async def store_entry(
 ) -> Entry:
     if terms.kind == "ranked":
         await update_row(connection, "teams", team.id, regrant_waiting=False)
-        await connection.execute(_END_EARLIER, team.id)
+    if terms.kind in GRADED:
+        await connection.execute(_END_EARLIER, team.id, terms.kind)
     await note_new_revision(connection, team.id)
     await insert_row(
         connection,

@@ -19,6 +19,7 @@ _CLOCKS_DIFFER_BY = timedelta(minutes=10)
 _LAST_ENTRY = """
     SELECT max(entries.created_at) FROM entries JOIN teams ON teams.id = team_id
     WHERE contest_id = $1 AND ends_at IS NULL AND NOT is_final
+      AND (entries.created_at >= $2) IS NOT TRUE  -- in the late days
 """
 _HAS_RANKED_ENTRY = """
     SELECT EXISTS (
@@ -84,7 +85,7 @@ async def freeze(act: Act) -> None:
 
 
 async def close(act: Act, *, keep_extensions: bool = False) -> None:
-    """End now. A final begins, and so does a freeze that was still to come."""
+    """End now. A final or the late days begin, and so does a freeze that was still to come."""
     contest, now = act.contest, act.now
     cut = [] if keep_extensions else await act.connection.fetch(_CUT_EXTENSIONS, contest.id, now)
     if cut or await act.closure() != "contest_ended":
@@ -115,6 +116,9 @@ async def hold_final(act: Act) -> None:
         message = "A final needs a hosted contest, or one in which a team's latest entry counts."
         raise Refusal(409, "not_hosted", message)
     act.check_not_revealed()
+    if contest.late_days:
+        words = "A final and late entries would both follow the end. Set {@late_days} to 0 first."
+        raise Refusal(409, "has_late_days", Fault((), words))
     if contest.final_state == "open":
         return
     if not (contest.awaits_judges or await act.connection.fetchval(_HAS_RANKED_ENTRY, contest.id)):
@@ -140,7 +144,14 @@ async def stop_play(act: Act) -> None:
 
 async def reveal(act: Act) -> None:
     await (stop_play if act.contest.reveal_ends_final else close)(act)
+    await _end_late_days(act)
     await thaw(act)
+
+
+async def _end_late_days(act: Act) -> None:
+    if act.contest.late_days and not act.contest.is_over:
+        await update_row(act.connection, "contests", act.contest.id, late_closed_at=act.now)
+        await act.log("close", "Ended the days for late entries.")
 
 
 STEPS: dict[str, Callable[[Act], Awaitable[None]]] = {
@@ -201,7 +212,8 @@ def _planned_freeze_after(
 
 
 async def _check_end_follows_play(act: Act, ends_at: datetime | None) -> None:
-    last_entry = ends_at and await act.connection.fetchval(_LAST_ENTRY, act.contest.id)
+    contest = act.contest
+    last_entry = ends_at and await act.connection.fetchval(_LAST_ENTRY, contest.id, contest.ends_at)
     if ends_at and last_entry and ends_at < last_entry - _CLOCKS_DIFFER_BY:
         words = "{field} lies before the last entry, of {at}. To end the contest now, close it."
         refuse_if_any([Fault("ends_at", words, at=last_entry)])

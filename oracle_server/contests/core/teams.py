@@ -14,9 +14,9 @@ from oracle_server.database.rows import update_row
 
 TEAMS_OF_CONTEST = """
     SELECT id, name, ARRAY[name_key] || former_name_keys AS name_keys, category, external_id, email,
-           token_hash IS NOT NULL AND NOT claimed AS on_roster, claimed, ends_at, regrant_waiting,
+           on_roster, claimed, ends_at, regrant_waiting,
            EXISTS (SELECT FROM entries WHERE team_id = teams.id) AS has_entries, has_alias,
-           group_key, has_submissions
+           group_key, has_submissions, token_hash IS NOT NULL AS has_shared_token
     FROM teams
     WHERE contest_id = $1
 """
@@ -35,6 +35,12 @@ _INSERT_LISTED = f"""
     INSERT INTO teams (contest_id, {_LISTED})
     SELECT $1, {_LISTED} FROM jsonb_populate_recordset(NULL::teams, $2) ORDER BY name_key
 """
+# Teams may swap names, and no name's key begins with a space.
+_FREE_NAMES = """
+    UPDATE teams SET name_key = ' ' || teams.id
+    FROM jsonb_populate_recordset(NULL::teams, $1) AS given
+    WHERE teams.id = given.id AND teams.name_key <> given.name_key
+"""
 _UPDATE_LISTED = f"""
     UPDATE teams SET ({_LISTED}) = ({", ".join(f"given.{each}" for each in _LISTED.split(", "))})
     FROM jsonb_populate_recordset(NULL::teams, $1) AS given WHERE teams.id = given.id
@@ -49,6 +55,7 @@ _RENAME = """
 
 _DEADLINE = """
     SELECT CASE WHEN $2 THEN final_end(contests, teams.ends_at)
+                WHEN $3 AND late_days > 0 THEN late_end(contests, teams.ends_at)
                 ELSE window_end(contests.ends_at, teams.ends_at) END
     FROM teams JOIN contests ON contests.id = contest_id WHERE teams.id = $1
 """
@@ -59,13 +66,14 @@ _REVISIONS = """
     FROM teams WHERE contest_id = $1
 """
 _SET_HASHES = """
-    UPDATE teams SET token_hash = issued.hash, claimed = false
+    UPDATE teams SET token_hash = issued.hash, claimed = false, on_roster = true
     FROM unnest($1::bigint[], $2::bytea[]) AS issued (id, hash)
     WHERE teams.id = issued.id
 """
 # Whoever practised under a look-alike name does not choose the spelling; an organiser does.
 _RESPELL = """
-    UPDATE teams SET name = $2 WHERE id = $1 AND token_hash IS NULL AND former_name_keys = '{}'
+    UPDATE teams SET name = $2
+    WHERE id = $1 AND NOT (on_roster OR claimed) AND former_name_keys = '{}'
 """
 _TOUCH = "UPDATE teams SET name = name WHERE id = $1"
 
@@ -103,8 +111,11 @@ async def teams_yet_to_play(database: Queryable, contest_id: str) -> list[Team]:
 
 
 async def deadline_of(database: Queryable, entry: Entry) -> datetime | None:
-    """The end of the contest or of its final, which is later for a team with more time."""
-    end: datetime | None = await database.fetchval(_DEADLINE, entry.team_id, entry.in_final)
+    """The end of the contest, its final or its late days. It is later for a team with more time."""
+    is_late = entry.kind == "late"
+    end: datetime | None = await database.fetchval(
+        _DEADLINE, entry.team_id, entry.in_final, is_late
+    )
     return end
 
 
@@ -148,14 +159,16 @@ async def add_team(transaction: Connection, contest_id: str, name: str, max_team
 
 
 async def save_listed_teams(act: Act, teams: Sequence[ListedTeam]) -> None:
-    await act.connection.execute(_UPDATE_LISTED, [team._asdict() for team in teams if team.id])
+    for query in (_FREE_NAMES, _UPDATE_LISTED):
+        await act.connection.execute(query, [team._asdict() for team in teams if team.id])
     new = [team._asdict() for team in teams if not team.id]
     await act.connection.execute(_INSERT_LISTED, act.contest.id, new)
 
 
-async def set_tokens(act: Act, teams: Sequence[Team], tokens: Sequence[str]) -> None:
-    team_ids = [team.id for team in teams]
-    await act.connection.execute(_SET_HASHES, team_ids, list(map(token_hash, tokens)))
+async def set_shared_tokens(act: Act, tokens: Mapping[int, str | None]) -> None:
+    """By the team's id. Each is then on the roster, and with None only its members' admit it."""
+    hashes = [token and token_hash(token) for token in tokens.values()]
+    await act.connection.execute(_SET_HASHES, list(tokens), hashes)
 
 
 async def claim_name(transaction: Connection, team: Team, token: str) -> None:

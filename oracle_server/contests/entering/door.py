@@ -17,7 +17,12 @@ from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.limits import WAIT_SECONDS, ConcurrencyLimit
 from oracle_server.base.tokens import is_id
 from oracle_server.contests.core.acts import hold_off_acts
-from oracle_server.contests.core.contests import closure_at, load_contest, unknown_contest
+from oracle_server.contests.core.contests import (
+    closure_at,
+    late_end_for,
+    load_contest,
+    unknown_contest,
+)
 from oracle_server.contests.core.model import Contest, Team
 from oracle_server.contests.core.teams import final_window
 from oracle_server.database.pool import Connection, Database, DatabaseAway
@@ -89,9 +94,20 @@ def at_the_door(read: Callable[[web.Request], Awaitable[object]]) -> Callable[[H
     return wrap
 
 
+async def is_in_late_days(
+    transaction: Connection, contest: Contest, team: Team, arrived_at: datetime
+) -> bool:
+    if not (contest.late_days and contest.days_late(arrived_at, team.ends_at)):
+        return False
+    end = await late_end_for(transaction, contest, team)
+    return end is not None and arrived_at < end and contest.state != "revealed"
+
+
 async def check_in_time(
     transaction: Connection, contest: Contest, team: Team, arrived_at: datetime
 ) -> None:
+    if await is_in_late_days(transaction, contest, team, arrived_at):
+        return
     closure = await closure_at(transaction, arrived_at, contest, team)
     if closure == "contest_ended" and not contest.is_hosted:
         _, ends_at = await final_window(transaction, contest, team)

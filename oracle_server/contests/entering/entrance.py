@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from contest.competition.entry_terms import EntryTerms
+from contest.competition.entry_terms import GRADED, EntryTerms
 from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.tokens import new_id, token_hash
 from oracle_server.contests.core.entries import entries_of_teams, wait_for_next_entry
@@ -23,7 +23,12 @@ from oracle_server.contests.entering.admission import (
     lock_finalist,
     lock_team,
 )
-from oracle_server.contests.entering.door import Door, check_final_is_open, check_in_time
+from oracle_server.contests.entering.door import (
+    Door,
+    check_final_is_open,
+    check_in_time,
+    is_in_late_days,
+)
 from oracle_server.database.pool import Connection
 from oracle_server.games.progress import finished_entries
 from oracle_server.settings import Settings
@@ -65,7 +70,9 @@ class Entrance:
             team = await lock_team(connection, contest, wanted, self._settings.max_teams)
             earlier = await entries_of_teams(connection, team.id)
             may_replace = contest.ranked_entry == "latest" and bool(wanted.team_token)
-            if made := _made_before(wanted, earlier, may_replace):
+            is_late = await is_in_late_days(connection, contest, team, now)
+            made = _made_before(wanted, earlier, may_replace)
+            if made and not (is_late and await _was_cut_off(connection, made)):
                 await _note_reference_bot(connection, contest, made, wanted)
                 return contest, made
             check_admission(contest, team, wanted)
@@ -78,8 +85,9 @@ class Entrance:
                 may_replace=may_replace,
                 practice=wanted.practice,
                 is_known=bool(wanted.team_token),
+                is_late=is_late,
             )
-            if terms.replaces:
+            if terms.replaces or terms.kind == "late":
                 await _check_interval(connection, contest, team, earlier, now)
             elif not wanted.practice:
                 _check_version(wanted, earlier)
@@ -165,8 +173,18 @@ def _made_before(wanted: NewEntry, earlier: list[Entry], may_replace: bool) -> E
     if not may_replace:
         return alike[0]
     # A team may go back to an earlier version. That is a new entry.
-    is_newest = alike[0] in ranked_among(earlier)[-1:] and not alike[0].is_replaced
+    is_newest = alike[0] in _graded_among(earlier)[-1:] and not alike[0].is_replaced
     return alike[0] if is_newest else None
+
+
+def _graded_among(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.kind in GRADED and not entry.voided]
+
+
+async def _was_cut_off(connection: Connection, entry: Entry) -> bool:
+    """By its team's end. It cannot be resumed, so the same request makes a late entry."""
+    is_punctual = entry.kind in ("ranked", "training")
+    return is_punctual and not await finished_entries(connection, [entry.id])
 
 
 async def _note_reference_bot(
@@ -201,9 +219,10 @@ async def _check_interval(
 ) -> None:
     if not (seconds := await wait_for_next_entry(connection, contest, team.id)):
         return
-    last = ranked_among(earlier)[-1]
+    last = _graded_among(earlier)[-1]
     advice = "Practice is allowed at any time."
-    if not await finished_entries(connection, [last.id]):
+    is_open = last.kind == "late" or not contest.days_late(now, team.ends_at)
+    if is_open and not await finished_entries(connection, [last.id]):
         advice = (
             "Its last one still has open games. To go on with those, with a mended bot too, give "
             f"that entry's version: {last.software_version}"

@@ -20,6 +20,7 @@ from oracle_server.contests.core.entries import (
 )
 from oracle_server.contests.core.model import Contest, Entry, Organiser
 from oracle_server.contests.core.teams import deadline_of
+from oracle_server.contests.entering.replies import lateness_of
 from oracle_server.contests.frame.access import ORGANISER_READING
 from oracle_server.contests.frame.paths import EntryId, EntryInPath, reading_for
 from oracle_server.contests.leaderboard.scales import Bins
@@ -69,6 +70,8 @@ async def show_to_the_team(
         is_private=True,
         ends_at=await deadline_of(database, entry),
         is_shut=bool(await shut_among(database, [entry.id])),
+        lateness=entry.kind == "late"
+        and await lateness_of(database, contest, entry.team_id, true.played_at(entry)),
         earlier=earlier if entry.with_token else [],
         wait=wait,
         next_entry_at=next_entry_at,

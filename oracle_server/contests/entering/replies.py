@@ -6,7 +6,7 @@ from bots.protocol.contests import EntryBasics, EntryGame
 from contest.competition.plan import BoardPlan
 from oracle_server.contests.core.entries import wait_for_next_entry
 from oracle_server.contests.core.model import Contest, Entry
-from oracle_server.contests.core.teams import deadline_of
+from oracle_server.contests.core.teams import deadline_of, read_team
 from oracle_server.database.pool import Database
 from oracle_server.games.progress import Progress, read_progress
 from oracle_server.games.wire import oracle_route
@@ -24,7 +24,7 @@ class EntryReply(EntryBasics):
     replaced: bool
     """A newer ranked entry has ended it."""
     ends_at: datetime | None
-    """The end of the contest or of its final, which is later for a team with more time."""
+    """The end of the contest, its final or its late days. It is later for a team with more time."""
     solved: int
     guesses: int
 
@@ -46,12 +46,23 @@ async def entry_reply(
         voided=entry.voided,
         replaced=entry.is_replaced,
         final=entry.in_final,
+        late=entry.kind == "late",
         ends_at=await deadline_of(database, entry),
         next_entry_seconds=await wait_for_next_entry(database, contest, entry.team_id),
         solved=sum(game.solved for game in games),
         guesses=sum(game.attempts for game in games),
         oracle_URIs=[oracles + game.game_id for game in games],
         games=[_progress(contest.boards[game.board_number], game) for game in games],
+    )
+
+
+async def lateness_of(database: Database, contest: Contest, team_id: int, moment: datetime) -> str:
+    """What a team is told of a late entry or bot."""
+    days = contest.days_late(moment, (await read_team(database, contest.id, team_id)).ends_at)
+    return (
+        f"This is {days} {'day' if days == 1 else 'days'} late. It does not rank, and loses "
+        f"{contest.penalty_for(days):g}% of its points. It counts only if that is more than you "
+        "had in time."
     )
 
 

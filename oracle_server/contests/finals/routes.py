@@ -54,7 +54,7 @@ async def show_final(
     "POST /contest/{contest}/final",
     ORGANISER,
     ALL_SUBMISSIONS,
-    refusals={409: "not_hosted no_bots contest_revealed"},
+    refusals={409: "not_hosted has_late_days no_bots contest_revealed"},
 )
 async def hold_final(caller: Organiser, database: Database, acts: Acts) -> SubmissionsReply:
     """Close the contest, and begin a final.

@@ -1,6 +1,7 @@
 """Who may create a contest, and who may act as its organiser.
 
-A program sends the organiser's token as a header, and a browser as a cookie.
+An assistant is let in as the organiser is, and `Act.log` says what they may change.
+A program sends the token as a header, and a browser as a cookie.
 """
 
 from dataclasses import replace
@@ -12,12 +13,12 @@ from aiohttp import web
 from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.tokens import matches, token_hash
 from oracle_server.contests.core.model import Actor, Contest, Organiser
+from oracle_server.contests.core.staff import staff_with_token
 from oracle_server.contests.frame.paths import contest_in
-from oracle_server.settings import Settings
 from oracle_server.web.clients import bearer_token
 from oracle_server.web.cookies import RememberedIds, set_secret_cookie
 from oracle_server.web.declarations import Access, Credential
-from oracle_server.web.keys import SETTINGS
+from oracle_server.web.keys import DATABASE, SETTINGS
 from oracle_server.web.links import links_for
 from oracle_server.web.rates import charge
 
@@ -34,6 +35,14 @@ async def organiser_of(request: web.Request) -> Organiser:
 
 
 async def organiser_by_token(request: web.Request, token: str | None) -> Organiser:
+    holder = await _holder_of(request, token)
+    if isinstance(holder, Contest):
+        raise Refusal(403, "wrong_token", "The token is a judge's, and can only judge.")
+    return holder
+
+
+async def _holder_of(request: web.Request, token: str | None) -> Organiser | Contest:
+    """A judge is nobody in particular, so for one this is just the contest."""
     contest = await contest_in(request)
     if token is None:
         words = (
@@ -42,7 +51,16 @@ async def organiser_by_token(request: web.Request, token: str | None) -> Organis
         )
         on_a_page = "This is for the organiser. Sign in to the contest's console first."
         raise Refusal(401, "token_required", Fault((), words, on_a_page))
-    return Organiser(contest, _holder_of(token, contest, request.app[SETTINGS]))
+    if matches(token, contest.organiser_token_hash):
+        return Organiser(contest, "organiser")
+    if _is_one_of(token, request.app[SETTINGS].admin_token):
+        return Organiser(contest, "operator")
+    if staff := await staff_with_token(request.app[DATABASE], contest.id, token):
+        is_judge = staff["role"] == "judge"
+        return contest if is_judge else Organiser(contest, "assistant", staff["name"])
+    words = "The token is not this contest's organiser_token, nor one of its staff's."
+    on_a_page = "Your token has been replaced or revoked. Sign in to the console again."
+    raise Refusal(403, "wrong_token", Fault((), words, on_a_page))
 
 
 def cookie_token(request: web.Request) -> str | None:
@@ -79,23 +97,21 @@ def check_may_create(request: web.Request, token: str | None) -> None:
         raise Refusal(403, "wrong_token", fault)
 
 
-def _holder_of(token: str, contest: Contest, settings: Settings) -> Actor:
-    """Raises a 403 `Refusal` unless the token is the organiser's or the operator's."""
-    if matches(token, contest.organiser_token_hash):
-        return "organiser"
-    if _is_one_of(token, settings.admin_token):
-        return "operator"
-    words = "The token is not this contest's organiser_token."
-    on_a_page = "The organiser's token has been replaced. Sign in to the console again."
-    raise Refusal(403, "wrong_token", Fault((), words, on_a_page))
-
-
 def _is_one_of(token: str, *known: str | None) -> bool:
     return any(matches(token, token_hash(other)) for other in known if other is not None)
 
 
 async def _by_header(request: web.Request) -> Organiser:
     return await organiser_by_token(request, bearer_token(request))
+
+
+async def _contest_to_judge(request: web.Request) -> Contest:
+    holder = await _holder_of(request, bearer_token(request))
+    if isinstance(holder, Contest):
+        return holder
+    if holder.actor == "assistant":
+        raise Refusal(403, "wrong_token", "The token is an assistant's, and cannot judge.")
+    return holder.contest
 
 
 async def _if_token_is_given(request: web.Request) -> Organiser | None:
@@ -123,22 +139,24 @@ async def _creation_token(request: web.Request) -> str | None:
 
 _BY_TOKEN = Credential(
     "organiserToken",
-    "The contest's `organiser_token`, or the operator's admin token.",
+    "The contest's `organiser_token`, an assistant's token, or the operator's admin token.",
     variable="ORGANISER_TOKEN",
 )
 _BY_COOKIE = Credential(
     "organiserCookie", "Set by signing in to a contest's console. In JSON it only reads.", _COOKIE
 )
+_AS_JUDGE = Credential("judgeToken", "A judge's, from the contest's staff.", variable="JUDGE_TOKEN")
 _TO_CREATE = Credential("creationToken", "Needed to create a contest if the operator has set one.")
 _AS_OPERATOR = Credential("adminToken", "The operator's.", variable="ADMIN_TOKEN")
 _REFUSALS = {401: "token_required", 403: "wrong_token"}
 
-ORGANISER = Access(_by_header, [_BY_TOKEN], _REFUSALS)
+ORGANISER = Access(_by_header, [_BY_TOKEN], _REFUSALS | {403: "wrong_token organiser_only"})
 """For JSON that changes something. No other site can make a browser send the header."""
 ORGANISER_READING = Access(organiser_of, [_BY_TOKEN, _BY_COOKIE], _REFUSALS)
 ORGANISER_UNTIL_REVEALED = replace(ORGANISER_READING, identify=_unless_revealed, is_optional=True)
 PERHAPS_ORGANISER = Access(_if_token_is_given, [_BY_TOKEN], {403: "wrong_token"}, is_optional=True)
 """A wrong token is refused, lest a public reply pass for the truth."""
+JUDGE = Access(_contest_to_judge, [_AS_JUDGE, _BY_TOKEN], _REFUSALS)
 OPERATOR = Access(_operator, [_AS_OPERATOR], _REFUSALS)
 CREATOR = Access(_creation_token, [_TO_CREATE], _REFUSALS, is_optional=True)
 """The `caller` is a token, which `create_for` checks once it has counted the try."""

@@ -32,6 +32,7 @@ ORGANISING = Topic(
     {
         "contest": CONTEST,
         "announcement": Parameter("The announcement's `id`.", "unknown_announcement", NUMBER),
+        "staff": Parameter("The `id` of an assistant or a judge.", "unknown_staff", NUMBER),
         "number": Parameter("The factory's `number`.", "unknown_factory", NUMBER),
     },
 )
@@ -42,6 +43,7 @@ TEAMS = Topic(
     {
         "contest": CONTEST,
         "team": Parameter("The team's `id`.", "unknown_team", NUMBER),
+        "member": Parameter("The member's `id`.", "unknown_member", NUMBER),
         "entry": Parameter("The `id` of one of a team's `entries`.", "unknown_entry", NUMBER),
     },
 )
@@ -95,6 +97,8 @@ EntryInPath = Annotated[
     FromRequest(lambda request: load_entry(request.app[DATABASE], request.match_info["entry"])),
 ]
 TeamId = Annotated[int, FromRequest(partial(_number_in_path, "team"))]
+MemberId = Annotated[int, FromRequest(partial(_number_in_path, "member"))]
+StaffId = Annotated[int, FromRequest(partial(_number_in_path, "staff"))]
 EntryId = Annotated[int, FromRequest(partial(_number_in_path, "entry"))]
 SubmissionId = Annotated[int, FromRequest(partial(_number_in_path, "submission"))]
 AnnouncementId = Annotated[int, FromRequest(partial(_number_in_path, "announcement"))]

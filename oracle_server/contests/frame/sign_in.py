@@ -1,9 +1,11 @@
 """The way in to a contest's console, and out of it."""
 
+from contextlib import suppress
+
 from aiohttp import web
 
 from oracle_server.base.errors import Fault, Refusal
-from oracle_server.contests.core.contests import contests_with_token
+from oracle_server.contests.core.contests import contests_with_token, note_sign_out
 from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.frame import access
 from oracle_server.contests.frame.console import console_route
@@ -17,7 +19,7 @@ from oracle_server.web.rejected import Faults
 from oracle_server.web.replies import see_other, wants_page
 from oracle_server.web.routes import Routes
 
-_WRONG = Fault("token", "That is not this contest's token, or it has been replaced.")
+_WRONG = Fault("token", "That is not this contest's token, or it has been replaced or revoked.")
 
 routes = Routes()
 
@@ -39,7 +41,7 @@ CONSOLE = Access(_organiser_or_sign_in_page)
 async def sign_in(request: web.Request, form: Form) -> web.Response:
     token = form.get("token", "").strip()
     try:
-        contest, _ = await access.organiser_by_token(request, token)
+        contest = (await access.organiser_by_token(request, token)).contest
     except Refusal as refusal:
         return await _sign_in_page(request, refusal)
     response = see_other(request, console_route(contest))
@@ -48,9 +50,11 @@ async def sign_in(request: web.Request, form: Form) -> web.Response:
 
 
 @routes.page("POST /contest/{contest}/console/sign-out", ANYBODY)
-async def sign_out(request: web.Request) -> web.Response:
+async def sign_out(request: web.Request, database: Database) -> web.Response:
     await read_form(request)
     contest = await contest_in(request)
+    with suppress(Refusal):  # a stranger has no streams to end
+        await note_sign_out(database, (await access.organiser_of(request)).contest)
     response = see_other(request, contest.route)
     access.sign_out(request, response, contest)
     return response

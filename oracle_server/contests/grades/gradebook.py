@@ -4,94 +4,111 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from contest.competition.grading import Band, band_of, edge_within_luck, suggest_bands
-from oracle_server.base.errors import Fault, Refusal
-from oracle_server.contests.core.model import Contest, Team
-from oracle_server.contests.core.teams import read_teams
-from oracle_server.contests.roster.members import Cell, Member, members_of
-from oracle_server.contests.standings.model import Standing, Standings
-from oracle_server.contests.standings.references import references_for
-from oracle_server.database.pool import Queryable
+from oracle_server.contests.core.model import Team
+from oracle_server.contests.roster.columns import plain
+from oracle_server.contests.roster.members import Member
+from oracle_server.contests.roster.platforms import GRADEBOOKS, PLAIN, Gradebook, Heading
+from oracle_server.contests.roster.points import Grade
 from oracle_server.web.spreadsheet import csv_text
-
-Layout = tuple[tuple[str, str], ...]
-"""Each column's header and meaning."""
 
 _OWN_LAYOUT = tuple((name, name) for name in ("team_name", "external_id", "email"))
 
 
-class Grade(NamedTuple):
-    team: Team
-    members: Sequence[Member]
-    row: Standing | None
-    """The ranked entry on which the team stands."""
-    band: Band | None
-    near_edge: float | None
-    """The edge of a band that only luck may have kept it on this side of."""
+class Export(NamedTuple):
+    rows: list[list[str]]
+    """With the header."""
+    left_out: list[Member]
+    """Those whom the importer could not find, or could take for somebody else."""
+    quotes_all: bool = False
 
     @property
-    def points(self) -> float:
-        return self.band.points if self.band else 0
+    def as_csv(self) -> bytes:
+        # With no byte-order mark: Canvas would take it for a part of the first header.
+        return csv_text(self.rows, quotes_all=self.quotes_all).encode()
 
 
-def suggested_bands(contest: Contest) -> list[Band]:
-    bots = [each for each in references_for(contest.boards) if each.name != "optimum"]
-    most_guesses = max(plan.max_guesses for plan in contest.boards)
-    return suggest_bands((bot.figure(contest.scoring) for bot in bots), most_guesses)
+def usual_gradebook(grades: Sequence[Grade]) -> str:
+    """The key of the one that has listed the most people."""
+    counts = Counter(key for grade in grades for key in grade.member.listings if key in GRADEBOOKS)
+    return max(counts, key=counts.__getitem__, default=PLAIN)
 
 
-async def grades_in(
-    database: Queryable, standings: Standings, bands: Sequence[Band]
-) -> list[Grade]:
-    """The `standings` are the true ones."""
-    teams = await read_teams(database, standings.contest.id)
-    members = await members_of(database, (team.id for team in teams))
-    grades = []
-    for team in teams:
-        grade = Grade(team, members[team.id], None, None, None)
-        if row := standings.team(team.id).counting:
-            band, edge = band_of(row.result, bands), edge_within_luck(row.result, bands)
-            grade = grade._replace(row=row, band=band, near_edge=edge)
-        grades.append(grade)
-    return grades
-
-
-def check_has_bands(contest: Contest) -> None:
-    if not contest.grade_bands:
-        words = "The contest has no grade_bands yet. Set them first."
-        on_a_page = "Save the bands on the console's Grades page first."
-        raise Refusal(409, "no_grade_bands", Fault((), words, on_a_page))
-
-
-def grades_csv(contest: Contest, grades: Sequence[Grade]) -> bytes:
-    """In the columns that most people came with. The last is named after the contest."""
-    people = [(member, grade) for grade in grades for member in grade.members]
-    people.sort(key=lambda pair: pair[0].id or 0)
-    layouts = Counter(tuple(cell[:2] for cell in member.cells) for member, _ in people)
-    layout: Layout = max(layouts, key=layouts.__getitem__, default=()) or _OWN_LAYOUT
-    if any(meaning == "team_name" for _, meaning in layout):
-        people += [(Member(None, None, None), grade) for grade in grades if not grade.members]
-    rows = (
-        [*_cells_of(member, grade.team, layout), f"{grade.points:.10g}"] for member, grade in people
-    )
-    # With no byte-order mark: Canvas would take it for a part of the first header.
-    return csv_text([[*(header for header, _ in layout), contest.title], *rows]).encode()
-
-
-def _cells_of(member: Member, team: Team, layout: Layout) -> list[str]:
-    if tuple(cell[:2] for cell in member.cells) == layout:
-        return [cell.text for cell in member.cells]
-    known: Mapping[str, str | None] = {
-        "last_name": member.name,
-        **{cell.meaning: cell.text for cell in member.cells if _is_same_anywhere(cell)},
-        "team_name": team.name,
-        "name": member.name,
-        "external_id": member.external_id,
-        "email": member.email,
+def for_gradebook(book: Gradebook, grades: Sequence[Grade], header: str) -> Export:
+    """`header` is that of the points."""
+    grades = [grade for grade in grades if grade.member.id]
+    columns = {
+        heading: [_cell(grade.member, book, heading) for grade in grades]
+        for heading in book.headings
     }
-    by_header = {cell.header: cell.text for cell in member.cells}
-    return [known.get(meaning) or by_header.get(header, "") for header, meaning in layout]
+    keys = {heading: _unique(cells) for heading, cells in columns.items() if heading.is_key}
+    if book.has_one_key:
+        best = max(keys.values(), key=sum)
+        keys = {heading: is_unique for heading, is_unique in keys.items() if is_unique == best}
+        columns = {
+            each: cells for each, cells in columns.items() if each in keys or not each.is_key
+        }
+    rows, left_out = [[*(heading.header for heading in columns), header, *book.ending]], []
+    for place, grade in enumerate(grades):
+        if not any(is_unique[place] for is_unique in keys.values()):
+            left_out.append(grade.member)
+            continue
+        cells = (
+            (book.id_prefix + texts[place] if keys[heading][place] else "")
+            if heading.is_key
+            else texts[place]
+            for heading, texts in columns.items()
+        )
+        rows.append([*cells, f"{grade.points:.10g}", *book.ending.values()])
+    return Export(rows, left_out, book.quotes_all)
 
 
-def _is_same_anywhere(cell: Cell) -> bool:
-    return cell.meaning in ("first_name", "last_name")
+def _unique(cells: Sequence[str]) -> list[bool]:
+    counts = Counter(cell.casefold() for cell in cells)
+    return [bool(cell) and counts[cell.casefold()] == 1 for cell in cells]
+
+
+def _cell(member: Member, book: Gradebook, heading: Heading) -> str:
+    listed = {plain(cell.header): cell.text for cell in member.listings.get(book.key, ())}
+    if (text := listed.get(plain(heading.header))) is not None:
+        return text
+    return (_facts_of(member)[heading.otherwise] if heading.otherwise else None) or ""
+
+
+def _facts_of(member: Member) -> Mapping[str, str | None]:
+    parts = {cell.meaning: cell.text for cell in member.cells}
+    logins = (
+        c.text for c in member.cells if (plain(c.header), c.meaning) == ("username", "other_id")
+    )
+    return {
+        "name": member.name,
+        "first_name": parts.get("first_name"),
+        "last_name": parts.get("last_name", member.name),
+        "student_id": member.student_id,
+        "email": member.email,
+        "username": next(logins, None),
+    }
+
+
+def for_people(grades: Sequence[Grade], teams: Mapping[int, Team], header: str) -> Export:
+    """In the columns of the typed list that most came with. No importer relies on them."""
+    layouts = Counter(
+        tuple(cell[:2] for cell in cells)
+        for grade in grades
+        if (cells := grade.member.listings.get(PLAIN))
+    )
+    has_names = any(grade.member.name for grade in grades)
+    ours = (*_OWN_LAYOUT, *([("name", "name")] if has_names else []))
+    layout = max(layouts, key=layouts.__getitem__, default=ours)
+    has_teams = any(meaning == "team_name" for _, meaning in layout)
+    rows = [[*(name for name, _ in layout), header]]
+    for member, points in ((grade.member, grade.points) for grade in grades):
+        listed = {cell.header: cell.text for cell in member.listings.get(PLAIN, ())}
+        known = {
+            **_facts_of(member),
+            "team_name": teams[member.team_id or 0].name,
+            "external_id": member.external_id,
+        }
+        if member.id or has_teams:
+            texts = (known.get(meaning, listed.get(name)) or "" for name, meaning in layout)
+            rows.append([*texts, f"{points:.10g}"])
+    return Export(rows, [])

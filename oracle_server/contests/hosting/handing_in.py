@@ -21,7 +21,7 @@ from oracle_server.contests.core.field_types import Name
 from oracle_server.contests.core.model import Contest, Team
 from oracle_server.contests.core.teams import note_submission
 from oracle_server.contests.entering.admission import Applicant, check_admission, lock_team
-from oracle_server.contests.entering.door import ARRIVED_AT, Door, check_in_time
+from oracle_server.contests.entering.door import ARRIVED_AT, Door, check_in_time, is_in_late_days
 from oracle_server.contests.entering.entrance import too_soon
 from oracle_server.contests.entering.refusal_log import RefusalLog
 from oracle_server.contests.hosting.judges import judges_of
@@ -127,6 +127,7 @@ class Intake:
             sha256=digest,
             likeness=source.likeness,
             handed_in_at=now,
+            is_late=await is_in_late_days(connection, contest, team, now),
         )
         return Receipt(await submission_by(connection, contest.id, private_id), is_new=True)
 

@@ -10,9 +10,9 @@ from aiohttp import web
 
 from bots.protocol.hosting import ClaimReply, Dealt, LeaseReply, ReportReply, RunReply
 from oracle_server.contests.core.contests import load_contest
-from oracle_server.contests.core.model import Organiser
+from oracle_server.contests.core.model import Contest
 from oracle_server.contests.entering.replies import EntryReply, entry_reply
-from oracle_server.contests.frame.access import OPERATOR, ORGANISER
+from oracle_server.contests.frame.access import JUDGE, OPERATOR
 from oracle_server.contests.hosting.finals import Finals, finals_between_rounds
 from oracle_server.contests.hosting.judges import Claim
 from oracle_server.contests.hosting.queue import Lease, Queue, Report
@@ -34,15 +34,15 @@ class DealtEntryReply(EntryReply, RunReply):
 
 @routes.api(
     "POST /contest/{contest}/judging",
-    ORGANISER,
+    JUDGE,
     _CLAIMED,
     example=_CLAIM,
     refusals={409: "not_hosted"},
 )
-async def claim(request: web.Request, caller: Organiser, body: Claim, queue: Queue) -> ClaimReply:
+async def claim(request: web.Request, caller: Contest, body: Claim, queue: Queue) -> ClaimReply:
     """Claim a submission, as a judge."""
-    check_is_hosted(caller.contest)
-    return await _claim(queue, links_within(request.app), caller.contest.id, body)
+    check_is_hosted(caller)
+    return await _claim(queue, links_within(request.app), caller.id, body)
 
 
 @routes.api("POST /judging", OPERATOR, _CLAIMED, example=_CLAIM)

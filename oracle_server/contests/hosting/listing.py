@@ -17,6 +17,7 @@ from oracle_server.contests.hosting.handing_in import plain_name
 from oracle_server.contests.hosting.order import Line
 from oracle_server.contests.hosting.submissions import (
     Submission,
+    source_of,
     submissions_of_contest,
     upload_of,
 )
@@ -39,6 +40,7 @@ class ListedSubmission(TypedDict):
     handed_in_at: datetime
     final: bool
     """It is the copy that a final plays."""
+    late: bool
     state: SubmissionState
     outcome: Outcome | None
     causes: list[Cause]
@@ -79,6 +81,7 @@ async def list_submissions(
             sha256=each.sha256,
             handed_in_at=each.handed_in_at,
             final=each.is_final,
+            late=each.is_late,
             state=each.state,
             outcome=each.outcome,
             causes=each.causes,
@@ -95,7 +98,10 @@ async def list_submissions(
 
 
 async def write_sources(database: Database, contest_id: str, file: IO[bytes]) -> None:
-    """Each as it was handed in, so that its hash can be checked, with an index."""
+    """Each as it was handed in, so that its hash can be checked, with an index.
+
+    Other checkers of similarity want a folder of files for each team, which `last/` has.
+    """
     submissions = [
         each for each in await submissions_of_contest(database, contest_id) if not each.is_final
     ]
@@ -103,12 +109,19 @@ async def write_sources(database: Database, contest_id: str, file: IO[bytes]) ->
         archive.writestr("index.csv", _index(submissions))
         for each in submissions:
             await asyncio.to_thread(archive.writestr, _path(each), await upload_of(database, each))
+        last = {each.team_id: each for each in reversed(submissions) if each.outcome != "withdrawn"}
+        for each in last.values():
+            for name, content in (await source_of(database, each)).files.items():
+                await asyncio.to_thread(archive.writestr, f"last/{_folder(each)}/{name}", content)
+
+
+def _folder(submission: Submission) -> str:
+    return plain_name(f"{submission.team_name}-{submission.team_id}")
 
 
 def _path(submission: Submission) -> str:
-    team = plain_name(f"{submission.team_name}-{submission.team_id}")
     version = plain_name(f"{submission.id}-{submission.software_version}")
-    return f"{team}/{version}/{submission.file_name}"
+    return f"{_folder(submission)}/{version}/{submission.file_name}"
 
 
 def _index(submissions: Sequence[Submission]) -> bytes:

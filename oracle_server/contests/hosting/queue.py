@@ -232,7 +232,9 @@ async def _enter(
         transaction,
         contest,
         team,
-        await terms_for(transaction, contest, team, earlier, may_replace=may_replace),
+        await terms_for(
+            transaction, contest, team, earlier, may_replace=may_replace, is_late=submission.is_late
+        ),
         resume_id,
         software_version=submission.software_version,
         source_sha256=submission.sha256,

@@ -23,7 +23,7 @@ MAX_CLAIMS = 10
 _SUBMISSIONS = f"""
     SELECT submissions.id, contest_id, submissions.team_id, teams.name AS team_name, private_id,
            submissions.software_version, language, file_name, main, sha256, likeness, handed_in_at,
-           submissions.is_final, in_final, entry_id, outcome, was_played,
+           submissions.is_final, in_final, entry_id, outcome, was_played, is_late,
            jsonb_path_query_array(usage, '$[*].outcome ? (@ != "played")') AS causes,
            lease_until > now() IS TRUE AS is_leased,
            claims >= {MAX_CLAIMS} AS has_had_all_claims,
@@ -69,6 +69,7 @@ class Submission:
     outcome: Outcome | None
     was_played: bool
     """This stays true while it is rejudged."""
+    is_late: bool
     causes: list[Cause]
     """For each board on which it had faults."""
     is_leased: bool

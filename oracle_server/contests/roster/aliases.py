@@ -2,6 +2,7 @@
 
 import hmac
 import re
+import unicodedata
 from collections.abc import Container, Iterable
 from itertools import count
 
@@ -28,7 +29,14 @@ _SHORTEST_TELLING_ID = 4  # "Group 1" does not give away the student with the id
 _SHORTEST_TELLING_NAME = 3
 _IN_ANY_NAME = {"and", "the", "van", "von", "der", "den", "del"}
 
-_words = re.compile(r"\w+").findall
+
+def without_accents(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name_key(name))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"\w+", without_accents(name))
 
 
 def draw_alias(contest: Contest, seed: str, taken_keys: Container[str]) -> str:
@@ -46,14 +54,17 @@ def draw_alias(contest: Contest, seed: str, taken_keys: Container[str]) -> str:
 
 
 def gives_away(team_name: str, members: Iterable[Member]) -> bool:
-    """Whether it holds the id or address of one of these, or their name or a part of it."""
-    words = set(_words(name_key(team_name)))
+    """Whether it holds the id or address of one of these, or their name or a part of it.
+
+    It misses nicknames and much else, so it only checks names that somebody chose to make public.
+    """
+    words = set(_words(team_name))
     for member in members:
-        shared = words.intersection(_words(name_key(member.name or ""))) - _IN_ANY_NAME
+        shared = words.intersection(_words(member.name or "")) - _IN_ANY_NAME
         if any(len(word) >= _SHORTEST_TELLING_NAME and word.isalpha() for word in shared):
             return True
         is_telling = len(member.external_id or "") >= _SHORTEST_TELLING_ID
         for private in (member.name, member.email, member.external_id if is_telling else None):
-            if (own := set(_words(name_key(private or "")))) and own <= words:
+            if (own := set(_words(private or ""))) and own <= words:
                 return True
     return False

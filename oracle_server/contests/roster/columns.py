@@ -1,8 +1,7 @@
-"""What the columns of a class list mean, as each platform and as people head them."""
+"""What the columns of a class list mean, as people head them."""
 
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from contest.competition.names import name_key
@@ -35,7 +34,7 @@ _HEADERS: dict[Meaning, str] = {
     "team_name": "teamname team groupname group groups projectgroup projectteam teams",
     "external_id": "externalid studentid sisuserid studentsisid idnumber studentnumber "
     "studentidnumber studentno studentnr matriculationnumber rollnumber rollno registrationnumber "
-    "identifier rosteridentifier userid id",
+    "orgdefinedid displayid identifier rosteridentifier userid id",
     "other_id": "canvasuserid sisloginid loginid username login githubusername githubid",
     "email": "email emailaddress mail mailaddress studentemail universityemail schoolemail",
     "name": "fullname studentname name student firstandlastname firstnamelastname member",
@@ -55,31 +54,12 @@ _EQUALLY_SURE = {"teamname", "team", "externalid", "studentid", "email", "emaila
 # A form's questions. A number in brackets stays: Canvas puts one after an assignment's title.
 _AROUND_A_QUESTION = re.compile(r"\(\D*\)|['\u2019]s\b|\b(?:what|is|your|please|enter)\b")
 
-# Canvas exports groups under other headers than those with which it imports grades.
-_CANVAS_GROUPS = {
-    "name": "Student",
-    "canvasuserid": "ID",
-    "userid": "SIS User ID",
-    "loginid": "SIS Login ID",
-    "sections": "Section",
-}
-_CANVAS_FRONT: dict[str, Meaning] = {
-    "lastname": "last_name",
-    "firstname": "first_name",
-    "id": "other_id",
-    "sisuserid": "external_id",
-    "sisloginid": "other_id",
-    "integrationid": "gradebook",
-    "rootaccount": "gradebook",
-    "section": "gradebook",
-}
-
 
 class Column(NamedTuple):
     header: str
     meaning: Meaning
     gradebook_header: str
-    """Its header in grades.csv."""
+    """What the platform's importer calls it."""
 
 
 def plain(header: str) -> str:
@@ -97,30 +77,15 @@ def ambiguous_meanings(headers: Sequence[str]) -> set[Meaning]:
     return {meaning for meaning in claims if claims.count(meaning) > 1}
 
 
-@lru_cache(64)
-def is_a_gradebook(headers: tuple[str, ...]) -> bool:
-    """Whether Canvas, Moodle or Blackboard would know these columns again."""
-    names = list(map(plain, headers))
-    return bool(_canvas_front(names)) or (
-        "firstname" in names and bool({"idnumber", "username", "emailaddress"} & set(names))
-    )
-
-
-def guess_columns(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> list[Column]:
-    names = list(map(plain, headers))
-    meanings: list[Meaning] = ["ignore"] * len(names)
-    gradebook_headers = list(headers)
-    if "canvasuserid" in names:
-        gradebook_headers = list(map(_CANVAS_GROUPS.get, names, headers))
-        meanings = ["gradebook" if name == "sections" else "ignore" for name in names]
-    if front := _canvas_front(names):
-        meanings[: len(front)] = front
-        if front[0] == "name":
-            gradebook_headers[0] = "Student"
+def guess_meanings(
+    names: Sequence[str], known: Mapping[str, Meaning], rows: Sequence[Sequence[str]]
+) -> list[Meaning]:
+    """Of the columns with these plain headers, some of which are `known`."""
+    meanings: list[Meaning] = [known.get(name, "ignore") for name in names]
     claims = (
         (_RANKED[name], place)
         for place, name in enumerate(names)
-        if name in _RANKED and place >= len(front)
+        if name in _RANKED and name not in known
     )
     for (_, meaning), place in sorted(claims):
         if meaning not in meanings or meaning in REPEATABLE:
@@ -129,18 +94,7 @@ def guess_columns(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> list
             meanings[place] = "other_id"
     if "email" not in meanings and (login := _login_with_addresses(meanings, rows)) is not None:
         meanings[login] = "email"
-    return list(map(Column, headers, meanings, gradebook_headers))
-
-
-def _canvas_front(names: Sequence[str]) -> list[Meaning]:
-    """The columns before a Canvas gradebook's marks. The first is people, whatever it says."""
-    if "id" not in names[1:3] or "section" not in names[2:8]:
-        return []
-    first, *others = names[: names.index("section") + 1]
-    is_canvas = first in ("student", "lastname") or "sisloginid" in others
-    if not (is_canvas and set(others) <= _CANVAS_FRONT.keys()):
-        return []
-    return ["last_name" if first == "lastname" else "name", *(_CANVAS_FRONT[n] for n in others)]
+    return meanings
 
 
 def _login_with_addresses(meanings: Sequence[Meaning], rows: Sequence[Sequence[str]]) -> int | None:

@@ -1,4 +1,4 @@
-"""The console's pages that import a class list, show its tokens and e-mail them."""
+"""The console's pages that import a class list, and show its tokens."""
 
 import hashlib
 from base64 import b64decode, b64encode
@@ -9,36 +9,38 @@ from aiohttp import web
 from oracle_server.base.errors import Fault, Refusal
 from oracle_server.contests.core.acts import Acts
 from oracle_server.contests.core.model import Contest, Organiser
-from oracle_server.contests.frame.console import console_page, done, id_in_form
+from oracle_server.contests.frame.console import console_page
 from oracle_server.contests.frame.sign_in import CONSOLE
 from oracle_server.contests.roster import importing
 from oracle_server.contests.roster.columns import LABELS
-from oracle_server.contests.roster.mailing import (
-    mail_tokens,
-    obstacle_to_mail,
-    recipients_in,
-    wording,
-)
-from oracle_server.contests.roster.plan import Plan
+from oracle_server.contests.roster.effects import PointsChange
+from oracle_server.contests.roster.plan import Choices, Plan
 from oracle_server.contests.roster.reader import MAX_ROSTER_BYTES, ClassList
 from oracle_server.contests.roster.sheet import CODE_PAGES
-from oracle_server.contests.roster.tokens import Ticket, reissue_unused_tokens, tokens_csv
+from oracle_server.contests.roster.tokens import (
+    Ticket,
+    holders_in,
+    reissue_unused_tokens,
+    tokens_csv,
+)
 from oracle_server.contests.roster.upload import ListReader, RosterOptions, SavedList, read_upload
-from oracle_server.database.pool import Database
+from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.settings import Settings
 from oracle_server.web.bodies import too_large
 from oracle_server.web.forms import FORM, Form, check_same_origin, parse_form, read_form
-from oracle_server.web.links import Links
-from oracle_server.web.pages import nearest_page
 from oracle_server.web.routes import Routes
 from oracle_server.web.uploads import read_fields
 
-MEMBERS_PER_PAGE = 250
 routes = Routes()
 
 
 async def take_roster(
-    request: web.Request, caller: Organiser, acts: Acts, reader: ListReader, settings: Settings
+    request: web.Request,
+    caller: Organiser,
+    acts: Acts,
+    reader: ListReader,
+    settings: Settings,
+    scoreboards: Scoreboards,
 ) -> web.Response:
     """The preview carries the file. Only what it showed is imported, unless none was asked for."""
     check_same_origin(request)
@@ -46,10 +48,11 @@ async def take_roster(
     upload = _carried(form) if "saved" in form else await read_upload(request, ["act"])
     options = _options(form)
     read = await reader.read(caller.contest.id, upload, options)
+    standings = (await scoreboards.fresh(caller.contest.id)).true
     async with acts.begin(caller) as act:
-        max_teams = settings.max_teams
-        plan = await importing.plan_for(act, read, max_teams, remove_gone=options.remove_gone)
-        receipt = _receipt(read, plan)
+        plan = await importing.plan_for(act, read, settings.max_teams, options.choices)
+        changes = await importing.changes_by(act, plan, standings)
+        receipt = _receipt(read, plan, changes)
         if "act" not in form or (form["act"] == "import" and form.get("receipt") == receipt):
             importing.check_no_faults(read)
             tickets = await importing.carry_out(act, plan)
@@ -65,7 +68,8 @@ async def take_roster(
         warnings=read.warnings,
         saved=b64encode(upload.saved).decode(),
         charset=upload.charset or "",
-        remove_gone=options.remove_gone,
+        options=options,
+        changes=changes,
         receipt=receipt,
         has_changed=form["act"] == "import",
         labels=LABELS,
@@ -88,9 +92,13 @@ def tokens_page(
     warnings: Sequence[Fault | str] = (),
 ) -> web.Response:
     """The download is in the page itself, since the server keeps no token."""
-    issued = [ticket for ticket in tickets if ticket["team_token"]]
+    issued = [
+        ticket | {"members": holders}
+        for ticket in tickets
+        if (holders := [person for person in holders_in(ticket) if person["token"]])
+    ]
     download = f"data:text/csv;base64,{b64encode(tokens_csv(issued)).decode()}"
-    kept = len(tickets) - len(issued)
+    kept = sum(not person["token"] for ticket in tickets for person in holders_in(ticket))
     return console_page(
         request, "tokens", contest, issued=issued, kept=kept, download=download, warnings=warnings
     )
@@ -112,47 +120,13 @@ def _options(form: Form) -> RosterOptions:
     columns: list[str | None] = []
     while (meaning := form.get(name := f"column_{len(columns)}")) is not None:
         columns.append(None if meaning == form.get(f"guessed_{name}") else meaning)
-    wanted = {"columns": columns if any(columns) else [], "remove_gone": "remove_gone" in form}
-    return parse_form(wanted, RosterOptions)
+    ticked = {name: name in form for name in Choices._fields}
+    return parse_form({"columns": columns if any(columns) else [], **ticked}, RosterOptions)
 
 
-def _receipt(read: ClassList, plan: Plan) -> str:
+def _receipt(read: ClassList, plan: Plan, changes: Sequence[PointsChange]) -> str:
     """Stands for what the preview shows."""
-    faults, gone = [str(fault) for _, fault in read.faults], [member for member, _ in plan.gone]
-    shown = faults, read.lines, [team.name for team in plan.teams], gone
+    faults, gone = [str(fault) for _, fault in read.faults], [member.id for member in plan.gone]
+    points = [(each["name"], each["before"], each["after"]) for each in changes]
+    shown = faults, read.lines, [team.name for team in plan.teams], gone, points
     return hashlib.sha256(ascii(shown).encode()).hexdigest()
-
-
-@routes.page("GET /contest/{contest}/console/members", CONSOLE)
-async def show_members(
-    request: web.Request, links: Links, caller: Organiser, database: Database, settings: Settings
-) -> web.Response:
-    contest = caller.contest
-    everybody = await recipients_in(database, contest)
-    paging = nearest_page(request, len(everybody), MEMBERS_PER_PAGE)
-    return console_page(
-        request,
-        "members",
-        contest,
-        paging=paging,
-        people=everybody[paging.start : paging.stop],
-        due=sum(each.is_due for each in everybody),
-        unreachable=sum(not each.address for each in everybody),
-        obstacle=obstacle_to_mail(contest, caller.actor, settings),
-        sample=everybody and wording(contest, everybody[0].team, "TOKEN", links),
-    )
-
-
-@routes.page("POST /contest/{contest}/console/members", CONSOLE, refused_on=show_members)
-async def send(
-    request: web.Request,
-    links: Links,
-    caller: Organiser,
-    form: Form,
-    settings: Settings,
-    acts: Acts,
-) -> web.Response:
-    chosen = [id_in_form(form, "member")] if "member" in form else None
-    async with acts.begin(caller) as act:
-        count = await mail_tokens(act, chosen, links, settings)
-    return done(request, caller.contest, "mail" if count else "mail_nobody", "/members")

@@ -1,7 +1,6 @@
 """Putting a class list on the roster: all of it, or nothing."""
 
 import asyncio
-from dataclasses import replace
 from operator import itemgetter
 
 from typing_extensions import TypedDict
@@ -9,6 +8,7 @@ from typing_extensions import TypedDict
 from contest.competition.names import name_key
 from oracle_server.base.errors import Fault, Refusal
 from oracle_server.contests.core.acts import Act
+from oracle_server.contests.core.model import Team
 from oracle_server.contests.core.removing import remove_team
 from oracle_server.contests.core.teams import (
     ListedTeam,
@@ -17,18 +17,20 @@ from oracle_server.contests.core.teams import (
     save_listed_teams,
 )
 from oracle_server.contests.roster.columns import Meaning
+from oracle_server.contests.roster.effects import PointsChange, points_changes
 from oracle_server.contests.roster.matching import plan_import
-from oracle_server.contests.roster.members import (
-    Person,
-    as_person,
-    contact_of,
-    delete_members,
-    members_of,
-    save_members,
-)
-from oracle_server.contests.roster.plan import Plan, PlannedTeam
+from oracle_server.contests.roster.members import Person, as_person, contact_of, people_in
+from oracle_server.contests.roster.moving import put_in_teams
+from oracle_server.contests.roster.plan import Choices, Plan, PlannedTeam
 from oracle_server.contests.roster.reader import ClassList, SkippedRow
-from oracle_server.contests.roster.tokens import Ticket, issue_tokens, ticket_for
+from oracle_server.contests.roster.tokens import (
+    PersonWithToken,
+    Ticket,
+    issue_missing_tokens,
+    pass_on_lone_tokens,
+)
+from oracle_server.contests.standings.model import Standings
+from oracle_server.contests.standings.points import Grader
 
 FAULTS_NAMED = 100
 
@@ -45,6 +47,10 @@ class GonePerson(Person):
 class Reading(TypedDict, total=False):
     """How a list was read. Only an import's reply has these."""
 
+    points_changes: list[PointsChange]
+    """By the suggested bands, until the contest has its own."""
+    platform: str | None
+    """Whose list it was taken for. Null if its columns were guessed."""
     encoding: str | None
     """Null for a workbook."""
     columns: list[ColumnReply]
@@ -55,24 +61,22 @@ class Reading(TypedDict, total=False):
     warnings: list[str]
 
 
-async def plan_for(act: Act, read: ClassList, max_teams: int, *, remove_gone: bool) -> Plan:
+async def plan_for(act: Act, read: ClassList, max_teams: int, choices: Choices) -> Plan:
     """Stores nothing. The list then has all of its faults."""
-    teams = await read_teams(act.connection, act.contest.id)
-    members = await members_of(act.connection, (team.id for team in teams))
     if not read.lines:
         return Plan()
-    plan = await asyncio.to_thread(
-        plan_import, read, act.contest, teams, members, remove_gone=remove_gone
-    )
+    teams = await read_teams(act.connection, act.contest.id)
+    people = await people_in(act.connection, act.contest.id)
+    plan = await asyncio.to_thread(plan_import, read, act.contest, teams, people, choices)
     if plan.teams[max_teams:]:
         line = plan.teams[max_teams].lines[0].number
         read.fault_at(
             line, Fault((), "the roster passes the limit of {most:,} teams.", most=max_teams)
         )
     added = sum(team.stored is None for team in plan.teams)
-    if (added or plan.emptied) and not read.faults:
+    if (added or plan.deleted) and not read.faults:
         act.check_not_revealed()
-        if added and len(teams) + added - len(plan.emptied) > max_teams:
+        if added and len(teams) + added - len(plan.deleted) > max_teams:
             raise contest_full(max_teams)
     return plan
 
@@ -94,32 +98,38 @@ def invalid_roster(reason: str) -> Refusal:
     return Refusal(400, "invalid_roster", fault)
 
 
+async def changes_by(act: Act, plan: Plan, standings: Standings) -> list[PointsChange]:
+    """The `standings` are the true ones."""
+    grader = Grader(standings, plan.before.values())
+    return await asyncio.to_thread(list, points_changes(plan, grader, act.now))
+
+
 async def carry_out(act: Act, plan: Plan) -> list[Ticket]:
-    """A team that is there already keeps its entries, and its token."""
-    listed = list(map(_listed, plan.teams))
-    await save_listed_teams(act, listed)
-    stored = {team.name_keys[0]: team for team in await read_teams(act.connection, act.contest.id)}
-    teams = [stored[team.name_key] for team in listed]
-    await save_members(
-        act.connection,
-        [
-            replace(member, team_id=team.id)
-            for team, planned in zip(teams, plan.teams, strict=True)
-            for member in planned.members
-        ],
-    )
-    await delete_members(act.connection, removed := plan.removed)
-    for team in plan.emptied:
+    """A team that is there already keeps its entries, and each person their tokens."""
+    added, removed = sum(team.stored is None for team in plan.teams), len(plan.removed)
+    detail = f"Imported a roster. Teams: {len(plan.teams):,}; new: {added:,}."
+    await act.log("import_roster", detail + f" People removed: {removed:,}." * bool(removed))
+    await pass_on_lone_tokens(act)
+    for team in plan.deleted:
         await remove_team(act, team.id)
-    issued = await issue_tokens(act, [team for team in teams if not team.on_roster])
-    tokens = {ticket["id"]: ticket["team_token"] for ticket in issued}
-    added = sum(team.stored is None for team in plan.teams)
-    detail = f"Imported a roster. Teams: {len(teams):,}; new: {added:,}."
-    await act.log("import_roster", detail + f" People removed: {len(removed):,}." * bool(removed))
-    return [
-        ticket_for(team, planned.members, tokens.get(team.id))
-        for team, planned in zip(teams, plan.teams, strict=True)
+    listed = list(map(_listed, plan.teams))
+    await save_listed_teams(act, [*listed, *map(_without_group, _outdated(plan))])
+    ids = {team.name_keys[0]: team.id for team in await read_teams(act.connection, act.contest.id)}
+    team_ids = [ids[team.name_key] for team in listed]
+    places = [
+        (member, team_id)
+        for team_id, team in zip(team_ids, plan.teams, strict=True)
+        for member in team.members
     ]
+    await put_in_teams(act, [*places, *((member, None) for member in plan.removed)], plan.before)
+    return await issue_missing_tokens(act, team_ids)
+
+
+def _outdated(plan: Plan) -> list[Team]:
+    """Teams outside the list whose group's name is now another team's."""
+    keys = {team.group_key for team in plan.teams} - {None}
+    listed = {team.stored.id for team in plan.teams if team.stored}
+    return [t for t in plan.before.values() if t.group_key in keys and t.id not in listed]
 
 
 def tickets_to_be(plan: Plan) -> list[Ticket]:
@@ -131,19 +141,24 @@ def tickets_to_be(plan: Plan) -> list[Ticket]:
             **contact_of(team.stored, team.members),
             category=team.category,
             already_entered=bool(team.stored and team.stored.was_seen),
-            members=list(map(as_person, team.members)),
+            members=[PersonWithToken(**as_person(member), token=None) for member in team.members],
         )
         for team in plan.teams
     ]
 
 
-def reading_of(read: ClassList, plan: Plan) -> Reading:
+def reading_of(read: ClassList, plan: Plan, changes: list[PointsChange]) -> Reading:
     return Reading(
+        points_changes=changes,
+        platform=read.platform.label or None,
         encoding=read.encoding,
         columns=[ColumnReply(header=each.header, meaning=each.meaning) for each in read.columns],
         ignored_columns=[c.header for c in read.columns if c.meaning == "ignore" and c.header],
         skipped_rows=read.skipped,
-        gone=[GonePerson(**as_person(member), team_name=team.name) for member, team in plan.gone],
+        gone=[
+            GonePerson(**as_person(member), team_name=plan.team_of(member).name)
+            for member in plan.gone
+        ],
         warnings=list(map(str, read.warnings)),
     )
 
@@ -154,3 +169,7 @@ def _listed(team: PlannedTeam) -> ListedTeam:
     return ListedTeam(
         stored.id if stored else None, team.name, key, team.category, team.has_alias, team.group_key
     )
+
+
+def _without_group(team: Team) -> ListedTeam:
+    return ListedTeam(team.id, team.name, team.name_keys[0], team.category, team.has_alias, None)

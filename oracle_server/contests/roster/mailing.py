@@ -9,7 +9,8 @@ from oracle_server.base.errors import Refusal, in_utc
 from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.model import Actor, Contest, Team
 from oracle_server.contests.core.teams import read_teams
-from oracle_server.contests.roster.members import Member, issue_member_tokens, members_of
+from oracle_server.contests.roster.members import Member, people_in, unknown_member
+from oracle_server.contests.roster.tokens import issue_tokens_to_mail
 from oracle_server.contests.starters.commands import command
 from oracle_server.database.pool import Queryable
 from oracle_server.database.throttles import Throttle, spend_within
@@ -32,6 +33,12 @@ class Recipient(NamedTuple):
         return None
 
     @property
+    def has_token(self) -> bool:
+        """Whether any that was issued admits them."""
+        member = self.member
+        return member.has_handed_token or member.has_mailed_token or self.team.has_shared_token
+
+    @property
     def is_due(self) -> bool:
         """Whether they have yet to be sent a token at their present address."""
         last = self.delivery
@@ -41,11 +48,10 @@ class Recipient(NamedTuple):
 
 async def recipients_in(database: Queryable, contest: Contest) -> list[Recipient]:
     """The members of the roster's teams, in the order in which they were imported."""
-    teams = [team for team in await read_teams(database, contest.id) if team.on_roster]
-    members = await members_of(database, (team.id for team in teams))
-    people = [(member, team) for team in teams for member in members[team.id]]
+    teams = {team.id: team for team in await read_teams(database, contest.id) if team.on_roster}
+    everybody = await people_in(database, contest.id)
+    people = [(each, teams[each.team_id]) for each in everybody if each.team_id in teams]
     deliveries = await deliveries_to(database, [member.id for member, _ in people])
-    people.sort(key=lambda pair: pair[0].id or 0)
     return [Recipient(member, team, deliveries.get(member.id)) for member, team in people]
 
 
@@ -78,12 +84,14 @@ async def mail_tokens(
     limit, day = settings.member_mails_per_day, timedelta(days=1)
     throttle = Throttle("e-mails a day from this contest", act.contest.id, limit, day)
     await spend_within(act.connection, throttle, len(chosen))
-    tokens = await issue_member_tokens(act.connection, [each.member for each in chosen])
+    tokens = await issue_tokens_to_mail(act, [each.member for each in chosen])
     await queue_letters(
         act.connection,
         [
-            Letter(member.id, each.address or "", *wording(act.contest, team, token, links))
-            for each, token in zip(chosen, tokens, strict=True)
+            Letter(
+                member.id, each.address or "", *wording(act.contest, team, tokens[member.id], links)
+            )
+            for each in chosen
             for member, team, _ in [each]
         ],
     )
@@ -95,7 +103,7 @@ def _chosen(everybody: Sequence[Recipient], member_ids: Sequence[int]) -> list[R
     by_id = {each.member.id: each for each in everybody}
     for member_id in member_ids:
         if member_id not in by_id:
-            raise Refusal(404, "unknown_member", f"The roster has no member {member_id}.")
+            raise unknown_member(member_id)
         if not by_id[member_id].address:
             who = by_id[member_id].member.label
             raise Refusal(409, "no_address", f"{who} has no address that this server can mail.")
@@ -113,6 +121,11 @@ def wording(contest: Contest, team: Team, token: str, links: Links) -> tuple[str
     if contest.ends_at:
         paragraphs.append(
             f"It ends at {in_utc(max(contest.ends_at, team.ends_at or contest.ends_at))}."
+        )
+    if days := contest.late_days:
+        paragraphs.append(
+            f"For {days} more {'day' if days == 1 else 'days'} an entry is taken as late, for points and "
+            f"not for a rank. Each day begun costs {contest.late_penalty:g}% of its points."
         )
     return f"Your token for {contest.title}", "\n\n".join(paragraphs)
 

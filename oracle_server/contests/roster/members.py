@@ -1,37 +1,38 @@
-"""The people in teams."""
+"""The people on a roster."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import NamedTuple, TypeAlias
 
+from asyncpg import Record
 from typing_extensions import TypedDict
 
-from oracle_server.base.tokens import new_token, token_hash
-from oracle_server.contests.core.model import Team
-from oracle_server.database.pool import Connection, Queryable
+from oracle_server.base.errors import Refusal
+from oracle_server.contests.core.acts import Act
+from oracle_server.contests.core.model import Stay, Team
+from oracle_server.database.pool import Queryable
 
+# A team that was removed keeps its row for a while, but no members.
 _MEMBERS = """
-    SELECT name, external_id, email, cells, id, team_id FROM members
-    WHERE team_id = ANY($1) ORDER BY id
+    SELECT members.name, members.external_id, members.email, listings, members.id,
+           CASE WHEN teams.contest_id IS NOT NULL THEN team_id END AS team_id,
+           former_keys, former_teams, points, note,
+           handed_token_hash IS NOT NULL AS has_handed_token,
+           members.token_hash IS NOT NULL AS has_mailed_token
+    FROM members LEFT JOIN teams ON teams.id = team_id
 """
-_GIVEN = "jsonb_populate_recordset(NULL::members, $1)"
-_INSERT = f"""
-    INSERT INTO members (team_id, name, external_id, email, cells)
-    SELECT team_id, name, external_id, email, cells FROM {_GIVEN}
-"""
+_SAVED = (
+    "team_id", "name", "external_id", "email", "listings", "former_keys", "former_teams", "points",
+    "note",
+)  # fmt: skip
+_COLUMNS, _GIVEN = ", ".join(_SAVED), "jsonb_populate_recordset(NULL::members, $1)"
+_INSERT = f"INSERT INTO members (contest_id, {_COLUMNS}) SELECT $2, {_COLUMNS} FROM {_GIVEN}"
 _UPDATE = f"""
-    UPDATE members
-    SET (team_id, name, external_id, email, cells)
-      = (given.team_id, given.name, given.external_id, given.email, given.cells)
+    UPDATE members SET ({_COLUMNS}) = ({", ".join(f"given.{name}" for name in _SAVED)})
     FROM {_GIVEN} AS given WHERE members.id = given.id
 """
-_SET_HASHES = """
-    UPDATE members SET token_hash = issued.hash
-    FROM unnest($1::bigint[], $2::bytea[]) AS issued (id, hash)
-    WHERE members.id = issued.id
-"""
-_REVOKE = "UPDATE members SET token_hash = NULL WHERE team_id = ANY($1) RETURNING id"
 
 
 class Cell(NamedTuple):
@@ -42,21 +43,57 @@ class Cell(NamedTuple):
     text: str
 
 
+Listings: TypeAlias = Mapping[str, tuple[Cell, ...]]
+"""A person's cells in the latest list from each gradebook, by its key."""
+
+
 @dataclass(frozen=True, slots=True)
 class Member:
-    """A person in a team. Nothing of it is ever public."""
+    """A person. Nothing of it is ever public."""
 
     name: str | None
     external_id: str | None
     email: str | None
-    cells: tuple[Cell, ...] = ()
-    id: int | None = None
-    """None until it is stored."""
+    listings: Listings = field(default_factory=dict)
+    id: int = 0
+    """0 until it is stored."""
     team_id: int | None = None
+    """None if they were removed."""
+    former_keys: Sequence[str] = ()
+    """The keys of ids and addresses that they once had."""
+    former_teams: Sequence[Stay] = ()
+    """The last first."""
+    points: float | None = None
+    """The organiser's, instead of those that they earned."""
+    note: str | None = None
+    has_handed_token: bool = False
+    has_mailed_token: bool = False
 
     @property
     def label(self) -> str:
         return self.name or self.external_id or self.email or ""
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for cells in self.listings.values() for cell in cells if cell.text]
+
+    @property
+    def student_id(self) -> str | None:
+        """Their `external_id`, unless a login or a platform's own number only stands in for one."""
+        meanings = {cell.meaning for cell in self.cells if cell.text == self.external_id}
+        return None if meanings and "external_id" not in meanings else self.external_id
+
+    @property
+    def stays(self) -> list[Stay]:
+        """The last first."""
+        return [*([Stay(self.team_id)] if self.team_id else []), *self.former_teams]
+
+    def moved_to(self, team_id: int | None, now: datetime) -> "Member":
+        if team_id == self.team_id:
+            return self
+        left = [Stay(self.team_id, now)] if self.team_id else []
+        earlier = (stay for stay in self.former_teams if stay.team_id != team_id)
+        return replace(self, team_id=team_id, former_teams=(*left, *earlier))
 
 
 class Contact(TypedDict):
@@ -80,48 +117,49 @@ def as_person(member: Member) -> Person:
     return Person(name=member.name, external_id=member.external_id, email=member.email)
 
 
+async def people_in(database: Queryable, contest_id: str) -> list[Member]:
+    """In the order in which they were imported, with those who were removed."""
+    query = f"{_MEMBERS} WHERE members.contest_id = $1 ORDER BY members.id"
+    return list(map(_member_from, await database.fetch(query, contest_id)))
+
+
 async def members_of(database: Queryable, team_ids: Iterable[int]) -> dict[int, list[Member]]:
-    """By the team's id, in the order in which they were imported. Any id can be looked up."""
+    query = f"{_MEMBERS} WHERE team_id = ANY($1) ORDER BY members.id"
+    return by_team(map(_member_from, await database.fetch(query, list(team_ids))))
+
+
+def by_team(people: Iterable[Member]) -> dict[int, list[Member]]:
+    """Any id can be looked up."""
     members = defaultdict(list)
-    for name, external_id, email, cells, member_id, team_id in await database.fetch(
-        _MEMBERS, list(team_ids)
-    ):
-        cells = tuple(Cell(*cell) for cell in cells)
-        members[team_id].append(Member(name, external_id, email, cells, member_id, team_id))
+    for person in people:
+        if person.team_id:
+            members[person.team_id].append(person)
     return members
 
 
-async def save_members(transaction: Connection, members: Sequence[Member]) -> None:
-    await transaction.execute(_UPDATE, [asdict(member) for member in members if member.id])
-    await transaction.execute(_INSERT, [asdict(member) for member in members if not member.id])
+async def read_member(database: Queryable, contest_id: str, member_id: int) -> Member:
+    query = f"{_MEMBERS} WHERE teams.contest_id = $1 AND members.id = $2"
+    if (row := await database.fetchrow(query, contest_id, member_id)) is None:
+        raise unknown_member(member_id)
+    return _member_from(row)
 
 
-async def delete_members(transaction: Connection, members: Sequence[Member]) -> None:
-    ids = [member.id for member in members]
-    await transaction.execute("DELETE FROM members WHERE id = ANY($1)", ids)
+def unknown_member(member_id: int) -> Refusal:
+    return Refusal(404, "unknown_member", f"The roster has no member {member_id}.")
 
 
-async def describe_only_member(
-    transaction: Connection, before: Member, external_id: str | None, email: str | None
-) -> None:
-    """It is stored if it is new, and goes if nothing is left of it."""
-    changes = {("external_id", before.external_id): external_id, ("email", before.email): email}
-    cells = tuple(
-        cell._replace(text=changes.get((cell.meaning, cell.text), cell.text) or "")
-        for cell in before.cells
+async def save_members(act: Act, members: Sequence[Member]) -> None:
+    rows = [{name: getattr(member, name) for name in ("id", *_SAVED)} for member in members]
+    await act.connection.execute(_UPDATE, [row for row in rows if row["id"]])
+    await act.connection.execute(_INSERT, [row for row in rows if not row["id"]], act.contest.id)
+
+
+def _member_from(row: Record) -> Member:
+    columns = dict(row)
+    columns["listings"] = {
+        key: tuple(Cell(*cell) for cell in cells) for key, cells in row["listings"].items()
+    }
+    columns["former_teams"] = tuple(
+        Stay(team_id, datetime.fromisoformat(until)) for team_id, until in row["former_teams"]
     )
-    member = replace(before, external_id=external_id, email=email, cells=cells)
-    await (save_members if member.label else delete_members)(transaction, [member])
-
-
-async def issue_member_tokens(transaction: Connection, members: Sequence[Member]) -> list[str]:
-    """Each admits the team that its member is in, and replaces that member's earlier one alone."""
-    tokens = [new_token() for _ in members]
-    ids = [member.id for member in members]
-    await transaction.execute(_SET_HASHES, ids, list(map(token_hash, tokens)))
-    return tokens
-
-
-async def revoke_member_tokens(transaction: Connection, team_ids: Sequence[int]) -> list[int]:
-    """Returns the members' ids."""
-    return [row["id"] for row in await transaction.fetch(_REVOKE, team_ids)]
+    return Member(**columns)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Annotated, NamedTuple
 
 from pydantic import Field, ValidationError
@@ -12,17 +13,19 @@ from contest.competition.names import name_key
 from oracle_server.base.errors import Fault
 from oracle_server.contests.core.field_types import TeamDetails
 from oracle_server.contests.roster.columns import (
+    LABELS,
     NAMES,
     OF_A_PERSON,
     REPEATABLE,
     Column,
     Meaning,
     ambiguous_meanings,
-    guess_columns,
+    guess_meanings,
     known_meanings,
     plain,
 )
-from oracle_server.contests.roster.members import Cell, Member
+from oracle_server.contests.roster.members import Cell, Listings, Member
+from oracle_server.contests.roster.platforms import PLAIN, UNKNOWN, Platform, platform_of
 from oracle_server.contests.roster.sheet import (
     HOW_CURL_SENDS_IT,
     Row,
@@ -40,13 +43,11 @@ MAX_ROSTER_BYTES = 1024 * 1024
 # Protected from a spreadsheet, or taken for a fraction by a script.
 _disguised_digits = re.compile(r"""="(\d+)"|'(\d+)|(\d+)\.0""").fullmatch
 _is_rounded_number = re.compile(r"\d[.,]\d+E\+\d+").fullmatch
-_is_a_sum = re.compile(r"points possible|(overall |class )?(totals?|average|mean|sum|count):?")
+_is_a_sum = re.compile(r"(overall |class )?(totals?|average|mean|sum|count):?").fullmatch
 _is_staff = re.compile(
     r"((non-editing )?teacher|instructor|ta|teaching assistant|grader|observer|designer|manager"
     r"|[, ])+"
 ).fullmatch
-# Canvas gives its test student a hash for a login, and Blackboard marks its own.
-_is_test_login = re.compile(r"[0-9a-f]{40}|.+_previewuser").fullmatch
 _IDS = ("external_id", "other_id")
 _TEST_NAMES = ("student, test", "test student")
 _NO_GROUP = ("no groups", "no group", "none", "n/a", "-")
@@ -70,6 +71,10 @@ class Line(NamedTuple):
     member: Member
     """In a list of teams it may say nothing."""
 
+    @property
+    def group_key(self) -> str:
+        return name_key(self.team_name or "")
+
 
 class SkippedRow(TypedDict):
     line: int
@@ -79,6 +84,7 @@ class SkippedRow(TypedDict):
 @dataclass
 class ClassList:
     encoding: str | None = None
+    platform: Platform = UNKNOWN
     columns: list[Column] = field(default_factory=list)
     guessed: list[Meaning] = field(default_factory=list)
     """What the columns would mean if nobody said."""
@@ -97,7 +103,8 @@ class ClassList:
     @property
     def is_of_teams(self) -> bool:
         """It names teams and no people. Their ids and addresses are then the teams' own too."""
-        return "team_name" in self.meanings and set(NAMES).isdisjoint(self.meanings)
+        has_no_names = "team_name" in self.meanings and set(NAMES).isdisjoint(self.meanings)
+        return has_no_names and not (self.platform.gradebook or self.platform.columns)
 
     def fault_at(self, line: int, fault: Fault) -> None:
         self.faults.append((line, on_line(line, fault)))
@@ -124,6 +131,9 @@ def read_class_list(
     _choose_columns(read, sheet, meanings)
     if read.faults:
         return read
+    if read.platform is UNKNOWN and (guessed := _guessed_columns(read, meanings)):
+        words = "This is no platform's list that we know, so its columns were guessed: {guessed}."
+        read.warnings.append(Fault((), words, guessed=guessed))
     _read_rows(read, sheet)
     _drop_repeats(read)
     if not (read.lines or read.faults):
@@ -141,15 +151,18 @@ def read_class_list(
 def _choose_columns(read: ClassList, sheet: Sheet, chosen: Sequence[Meaning | None]) -> None:
     line, rows = sheet.header.line, [row.cells for row in sheet.rows]
     headers = [_shown(cell) for cell in sheet.header.cells]
-    read.columns = guess_columns(headers, rows)
-    read.guessed = read.meanings
+    names = list(map(plain, headers))
+    read.platform = platform_of(names)
+    read.guessed = guess_meanings(names, read.platform.columns, rows)
+    for_importer = map(read.platform.renamed.get, names, headers)
+    read.columns = list(map(Column, headers, read.guessed, for_importer))
     read.examples = [
         _shown(next((row[place] for row in reversed(rows[:4]) if any(row[place:][:1])), ""))
         for place in range(len(headers))
     ]
     for place, meaning in enumerate(chosen[: len(headers)]):
         if meaning and meaning != read.columns[place].meaning:
-            read.columns[place] = Column(headers[place], meaning, headers[place])
+            read.columns[place] = read.columns[place]._replace(meaning=meaning)
     meanings = read.meanings
     twice = {each for each in meanings if meanings.count(each) > 1 and each not in REPEATABLE}
     for meaning in sorted(twice if any(chosen) else ambiguous_meanings(headers)):
@@ -161,6 +174,15 @@ def _choose_columns(read: ClassList, sheet: Sheet, chosen: Sequence[Meaning | No
         read.fault_at(line, Fault((), words, found=len(headers), named=len(chosen)))
     if set(meanings).isdisjoint((*OF_A_PERSON, "team_name")) or (any(chosen) and _is_data(headers)):
         read.faults.append((0, _NO_HEADER))
+
+
+def _guessed_columns(read: ClassList, chosen: Sequence[Meaning | None]) -> str:
+    """All but those that were chosen, or are headed by their meaning."""
+    return ", ".join(
+        f"“{header}” as {LABELS[meaning].lower()}"
+        for (header, meaning, _), choice in zip_longest(read.columns, chosen)
+        if not choice and meaning not in ("ignore", header.casefold())
+    )
 
 
 _NO_HEADER = with_advice(
@@ -176,6 +198,7 @@ def _is_data(headers: Sequence[str]) -> bool:
 
 def _read_rows(read: ClassList, sheet: Sheet) -> None:
     is_of_teams, width = read.is_of_teams, len(read.columns)
+    book = read.platform.gradebook.key if read.platform.gradebook else PLAIN
     kept = (*OF_A_PERSON, "gradebook", *(["team_name"] if is_of_teams else []))
     used = [(place, each) for place, each in enumerate(read.columns) if each.meaning != "ignore"]
     header = [(place, plain(column.header)) for place, column in used]
@@ -190,20 +213,24 @@ def _read_rows(read: ClassList, sheet: Sheet) -> None:
             separator = repr(sheet.separator or ",")
             read.fault_at(row.line, Fault((), words, header=sheet.header.line, separator=separator))
             continue
-        cells = [_cell(row, place, column) for place, column in used]
+        cells = [_cell(row, place, column, read.platform) for place, column in used]
         fields = {cell.meaning: cell.text for cell in reversed(cells) if cell.text}
-        if not is_of_teams and (reason := _why_no_student(fields, cells)):
+        if not is_of_teams and (reason := _why_no_student(fields, cells, read.platform)):
             read.skip(row.line, reason)
         elif faults := _faults_of_row(fields, cells, is_of_teams):
             for fault in faults:
                 read.fault_at(row.line, fault)
         else:
             identifying = tuple(cell for cell in cells if cell.meaning in kept)
-            read.lines.append(_line(row.line, _Fields(**fields), identifying, is_of_teams))
+            read.lines.append(_line(row.line, _Fields(**fields), {book: identifying}, is_of_teams))
 
 
-def _cell(row: Row, place: int, column: Column) -> Cell:
+def _cell(row: Row, place: int, column: Column, platform: Platform) -> Cell:
     text, meaning = _text(row, place, column.meaning), column.meaning
+    if platform.gradebook and meaning in (*_IDS, "email"):
+        text = text.removeprefix(platform.gradebook.id_prefix)
+    if meaning in ("team_name", "email") and text.casefold() in platform.blanks:
+        text = ""
     if meaning == "email" and "@" not in text and known_meanings([column.header]) == {"other_id"}:
         meaning = "other_id"  # other logins in this column are addresses, but this one is not
     return Cell(column.gradebook_header, meaning, text)
@@ -216,17 +243,21 @@ def _text(row: Row, place: int, meaning: Meaning) -> str:
     return " ".join(text.split()) if meaning in NAMES else text
 
 
-def _why_no_student(fields: dict[str, str], cells: Sequence[Cell]) -> str | None:
+def _why_no_student(
+    fields: dict[str, str], cells: Sequence[Cell], platform: Platform
+) -> str | None:
     name = _shown(" ".join(filter(None, map(fields.get, ("name", "first_name", "last_name")))))
     logins = [cell.text for cell in cells if cell.meaning == "other_id"]
+    is_no_student = re.compile(platform.no_students or "(?!)").fullmatch
     if fields.keys().isdisjoint(OF_A_PERSON):
         return "It names nobody."
-    if fields.keys().isdisjoint(("other_id", "email")) and (
-        _is_a_sum.fullmatch(name.casefold()) or _is_a_sum.fullmatch(_first_cell(cells).casefold())
+    if fields.keys().isdisjoint(("other_id", "email")) and any(
+        is_no_student(text) or _is_a_sum(text)
+        for text in (name.casefold(), _first_cell(cells).casefold())
     ):
         return f"“{name or _shown(_first_cell(cells))}” is no student."
     is_test = name.casefold() in _TEST_NAMES and "external_id" not in fields
-    if is_test or any(map(_is_test_login, logins)):
+    if is_test or any(map(is_no_student, logins)):
         return f"“{name}” is the platform's test student."
     if _is_staff(role := fields.get("role", "")[:100].casefold()):
         return f"“{name}” has the role {role}."
@@ -252,7 +283,7 @@ def _faults_of_row(fields: dict[str, str], cells: Sequence[Cell], is_of_teams: b
     return faults
 
 
-def _line(number: int, fields: _Fields, cells: tuple[Cell, ...], is_of_teams: bool) -> Line:
+def _line(number: int, fields: _Fields, listings: Listings, is_of_teams: bool) -> Line:
     parts = [part for part in (fields.first_name, fields.last_name) if part]
     name = " ".join(parts) if parts[1:] or not fields.name else " ".join([*parts, fields.name])
     external_id = fields.external_id or fields.other_id
@@ -262,7 +293,9 @@ def _line(number: int, fields: _Fields, cells: tuple[Cell, ...], is_of_teams: bo
             email = external_id
         if name_key(team_name or "") in ("", *_NO_GROUP):
             team_name = None
-    return Line(number, team_name, fields.category, Member(name or None, external_id, email, cells))
+    return Line(
+        number, team_name, fields.category, Member(name or None, external_id, email, listings)
+    )
 
 
 def _drop_repeats(read: ClassList) -> None:
@@ -301,7 +334,7 @@ def _identity(line: Line, is_of_teams: bool) -> object:
         return member.external_id
     email = (member.email or "").casefold()
     if is_of_teams:
-        return name_key(line.team_name or ""), email
+        return line.group_key, email
     return ("", email) if email else line.number
 
 

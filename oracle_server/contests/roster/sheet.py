@@ -100,11 +100,11 @@ def read_sheet(saved: bytes, charset: str | None) -> Sheet:
         saved = unpadded
     text, encoding = _decode(saved, charset)
     text = text.rstrip(_PADDING)
-    beginnings: dict[str, Iterable[Row]] = {}
+    beginnings: dict[str, list[Row]] = {}
     for separator in named[1] if (named := _sep_line(text)) else _SEPARATORS:
         with suppress(Unreadable):  # quotes make sense only under the right separator
-            beginnings[separator] = list(islice(_rows(text, separator, False), HEADER_WITHIN))
-    separator, header = _find_header(beginnings or {",": _rows(text, ",", True)})
+            beginnings[separator] = _beginning(_rows(text, separator, False))
+    separator, header = _find_header(beginnings or {",": _beginning(_rows(text, ",", True))})
     warnings: list[Fault | str] = []
     if charset is None and encoding == "cp1252":
         words = (
@@ -156,18 +156,23 @@ def _usual_name(codec: str) -> str:
 def _read_workbook(saved: bytes) -> Sheet:
     try:
         sheets = {
-            name: list(_filled(Row(line, row) for line, row in enumerate(rows, start=1)))
+            name: [Row(line, row) for line, row in enumerate(rows, start=1)]
             for name, rows in read_sheets(saved).items()
         }
     except UnreadableWorkbook as error:
         raise Unreadable(f"{error} Save its list as CSV, and send that.") from None
-    name, header = _find_header(sheets)
-    has_others = sum(map(bool, sheets.values())) > 1
+    beginnings = {name: _beginning(rows) for name, rows in sheets.items()}
+    name, header = _find_header(beginnings)
+    has_others = sum(map(bool, beginnings.values())) > 1
     warning = f"Of the workbook's sheets, only {name[:40]!r} was read."
     return Sheet(header, _below(header, sheets[name]), None, None, [warning] if has_others else [])
 
 
-def _find_header(readings: Mapping[str, Iterable[Row]]) -> tuple[str, Row]:
+def _beginning(rows: Iterable[Row]) -> list[Row]:
+    return list(islice(_filled(islice(rows, MAX_ROWS)), HEADER_WITHIN))
+
+
+def _find_header(readings: Mapping[str, list[Row]]) -> tuple[str, Row]:
     """The row, in any reading, that names the most of our columns. Failing that, the fullest."""
 
     def likeness(candidate: tuple[str, Row]) -> tuple[int, int]:
@@ -176,7 +181,7 @@ def _find_header(readings: Mapping[str, Iterable[Row]]) -> tuple[str, Row]:
         names_somebody = not meanings.isdisjoint((*OF_A_PERSON, "team_name"))
         return len(meanings) * names_somebody, sum(map(bool, cells))
 
-    candidates = [(key, row) for key in readings for row in islice(readings[key], HEADER_WITHIN)]
+    candidates = [(key, row) for key in readings for row in readings[key]]
     if not candidates:
         raise Unreadable("The roster is empty. It needs a header, and a row for each person.")
     key, header = max(candidates, key=likeness)
@@ -187,14 +192,16 @@ def _find_header(readings: Mapping[str, Iterable[Row]]) -> tuple[str, Row]:
 
 
 def _below(header: Row, rows: Iterable[Row]) -> list[Row]:
-    below: list[Row] = []
-    for row in rows:
-        is_rule = row.line == header.line + 1 and _is_rule("".join(row.cells))
-        if row.line > header.line and not is_rule:
-            if len(below) == MAX_ROWS:
-                raise Unreadable(f"On line {row.line}, the roster passes {MAX_ROWS:,} rows.")
-            below.append(row)
-    return below
+    below = list(islice((row for row in rows if row.line > header.line), MAX_ROWS + 1))
+    if below[MAX_ROWS:]:
+        raise Unreadable(
+            f"On line {below[-1].line}, the roster passes {MAX_ROWS:,} rows. Empty ones count too."
+        )
+    return [
+        row
+        for row in _filled(below)
+        if not (row.line == header.line + 1 and _is_rule("".join(row.cells)))
+    ]
 
 
 def _rows(text: str, separator: str, is_strict: bool) -> Iterator[Row]:
@@ -207,7 +214,7 @@ def _rows(text: str, separator: str, is_strict: bool) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
-            yield from _filled([Row(line, cells)])
+            yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         fault = "a quotation mark is out of place, or is never closed"

@@ -11,6 +11,7 @@ from oracle_server.base.errors import Refusal
 from oracle_server.base.limits import ConcurrencyLimit
 from oracle_server.contests.roster.columns import Meaning
 from oracle_server.contests.roster.importing import invalid_roster
+from oracle_server.contests.roster.plan import Choices
 from oracle_server.contests.roster.reader import MAX_ROSTER_BYTES, ClassList, read_class_list
 from oracle_server.contests.roster.sheet import MAX_COLUMNS
 from oracle_server.web.bodies import read_body, too_large
@@ -28,6 +29,8 @@ class RosterOptions(RequestModel):
     """Store nothing, and say what would be stored."""
     remove_gone: bool = False
     """Remove the people who were imported before, and are not in this list."""
+    public_groups: bool = False
+    """Show the names of a class list's groups in public, instead of aliases."""
     columns: Annotated[
         list[Meaning | None],
         Field(max_length=MAX_COLUMNS),
@@ -35,6 +38,10 @@ class RosterOptions(RequestModel):
         WithJsonSchema({"type": "string"}),
     ] = Field(default_factory=list)
     """What the first columns mean, like `name,,ignore,email`. An empty place is guessed."""
+
+    @property
+    def choices(self) -> Choices:
+        return Choices(self.remove_gone, self.public_groups)
 
 
 class SavedList(NamedTuple):

@@ -13,7 +13,11 @@ from contest.competition.results import Scoring
 from contest.game.board import MAX_GUESSES
 from contest.oracles.interface import OracleType
 from oracle_server.base.errors import Fault, FieldPath
-from oracle_server.contests.core.editing import faults_in_interval, join_code_apart
+from oracle_server.contests.core.editing import (
+    faults_in_interval,
+    faults_in_late_days,
+    join_code_apart,
+)
 from oracle_server.contests.core.field_types import (
     AS_A_CHANGE,
     MAX_BANDS,
@@ -28,6 +32,8 @@ from oracle_server.contests.core.field_types import (
     GradeBand,
     GuessSeconds,
     Interval,
+    LateDays,
+    PerCent,
     RunSeconds,
     Secret,
     Settled,
@@ -89,6 +95,10 @@ class Arrangements(RequestModel):
     """The least time between a team's ranked entries, where the latest one counts."""
     final_seconds: FinalSeconds = 900
     """The time for a team's final entry, or for a hosted final's further rounds."""
+    late_days: LateDays = 0
+    """For so many days after its end a team may still enter, for points and not for a rank."""
+    late_penalty: PerCent = 0
+    """The per cent of a late entry's points that each day begun costs."""
 
 
 class ContestChange(Arrangements):
@@ -96,7 +106,7 @@ class ContestChange(Arrangements):
 
     title: Annotated[Title, AfterValidator(check_not_blank)] = ""
     grade_bands: Annotated[list[GradeBand], Field(max_length=MAX_BANDS)] | None = None
-    """A team that has solved every game gets the points of the first band that it fits."""
+    """An entry earns the points of the first band that it fits, times its share of solved games."""
     may_mail: Flag = False
     """Whether the organiser may e-mail the members. Only the operator can allow it."""
     base: Committed = None
@@ -191,6 +201,7 @@ class NewContest(NullMeansDefault, Arrangements, NewBoard):
             words = "{field} {@decided_by=final} needs {@ranked_entry} {@ranked_entry=latest}."
             yield Fault("decided_by", words)
         yield from faults_in_interval(self.entry_interval_seconds, self.ranked_entry)
+        yield from faults_in_late_days(self.late_days or 0, self.decided_by == "final")
         yield from (in_boards := list(self._faults_in_boards()))
         if not in_boards and (games := sum(plan.games for plan in self.plans)) > MAX_GAMES:
             words = "A contest should have at most {most:,} games, not {games:,}."

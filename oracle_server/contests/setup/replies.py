@@ -30,6 +30,8 @@ class ContestReply(ContestBasics):
     entry_interval_seconds: int
     decided_by: DecidedBy
     final_seconds: int
+    late_days: int
+    late_penalty: float
     play: Play
     state: ContestState
     starts_at: datetime | None
@@ -86,6 +88,8 @@ def contest_reply(contest: Contest, links: Links) -> ContestReply:
         entry_interval_seconds=contest.entry_interval_seconds,
         decided_by=contest.decided_by,
         final_seconds=contest.final_seconds,
+        late_days=contest.late_days,
+        late_penalty=contest.late_penalty,
         play=contest.play,
         admission=contest.admission,
         state=contest.state,

@@ -130,7 +130,7 @@ async def close(
 ) -> OrganisedContestReply:
     """End it now.
 
-    That begins its final, if one decides. Unless a freeze is set, the reveal follows.
+    That begins any final or late days. Unless a freeze is set, the reveal follows.
     """
     step = partial(schedule.close, keep_extensions=body.keep_extensions)
     return await _after(request, acts, caller, step)
@@ -140,7 +140,8 @@ async def close(
 async def reveal(request: web.Request, caller: Organiser, acts: Acts) -> OrganisedContestReply:
     """End it and make everything public.
 
-    That cuts a final short. Read the final first, for the teams that have yet to finish theirs.
+    That cuts a final or the late days short. Read the final first, for the teams that have yet to
+    finish theirs.
     """
 
     async def step(act: Act) -> None:

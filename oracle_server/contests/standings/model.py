@@ -117,6 +117,12 @@ class Standings:
             return None
         return next(rank for rank, row in self.ranked if row is counting)
 
+    def played_at(self, entry: Entry) -> datetime:
+        """What its lateness goes by: its handing in, or else the end of its last game."""
+        rows = () if entry.source_sha256 else self.team(entry.team_id).standings
+        last_finish = next((row.last_finish for row in rows if row.entry.id == entry.id), None)
+        return last_finish or entry.created_at
+
     def cut_off(self, team: TeamRecord) -> Standing | None:
         return (
             team.unfinished if team.unfinished and team.unfinished.entry.id in self.shut else None

@@ -3,12 +3,8 @@
 from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.field_types import AS_A_CHANGE, Name, TeamDetails
 from oracle_server.contests.core.teams import extend, read_team, rename, set_details
-from oracle_server.contests.roster.members import (
-    Member,
-    contact_of,
-    describe_only_member,
-    members_of,
-)
+from oracle_server.contests.roster.members import Member, contact_of, members_of
+from oracle_server.contests.roster.moving import correct_member
 from oracle_server.web.fields import NullMeansDefault, Time
 
 
@@ -43,8 +39,8 @@ async def change_team(act: Act, team_id: int, change: TeamChange) -> None:
     if changed := [name for name in stored if details[name] != stored[name]]:
         if not members[1:]:
             only = members[0] if members else Member(None, None, None, team_id=team.id)
-            contact = details.pop("external_id"), details.pop("email")
-            await describe_only_member(act.connection, only, *contact)
+            contact = {name: details.pop(name) for name in ("external_id", "email")}
+            await correct_member(act, only, contact)
         await set_details(act, team, details)
         what = ", ".join(changed).replace("_", " ")
         await act.log("edit_team", f"Changed {what} of {team.name}.", team.id)
