@@ -58,6 +58,8 @@ from oracle_server.contests.setup import (
     settings,
     staff,
 )
+from oracle_server.contests.similarity import routes as similarity
+from oracle_server.contests.similarity.reports import Comparer
 from oracle_server.contests.standings.adjuster import Adjuster
 from oracle_server.contests.standings.luck_test import LuckTester
 from oracle_server.contests.standings.scoreboard import Scoreboards
@@ -85,6 +87,7 @@ _WITH_ROUTES = (
     roster, member_routes, naming, roster_console, member_pages,
     grades,
     hosting, judge_routes, rejudging, hand_in_form, bot_page, hosting_console,
+    similarity,
     starters,
     sign_in,
 )  # fmt: skip
@@ -102,7 +105,7 @@ async def _services(app: web.Application) -> AsyncIterator[None]:
     scoreboards, tester, log = Scoreboards(database), LuckTester(database), RefusalLog(database)
     provide(
         app,
-        *(scoreboards, tester, log, ListReader()),
+        *(scoreboards, tester, log, ListReader(), Comparer(database)),
         Acts(database, scoreboards.expire, keep_final_in_step),
         hosted_finals := Finals(database, scoreboards),
         Entrance(door := app[key_of(Door)], settings),

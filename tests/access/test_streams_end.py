@@ -60,3 +60,17 @@ async def test_the_consoles_stream_ends_with_the_organisers_token(world):
         "UPDATE contests SET organiser_token_hash = '', join_code = join_code || 'NEW'"
     )
     assert "NEW" not in await rest_of(stream)
+
+
+async def test_signing_out_of_the_console_ends_the_streams_of_its_other_tabs(world):
+    api, console = world.api, f"/contest/{world.names['contest']}/console"
+    path, cookie = f"{console}/events?view=overview", f"organiser={world.names['organiser_token']}"
+    tab = await opened(api, path, in_browser(cookie))
+    program = await opened(api, path, bearing(world.names["organiser_token"]))
+    await post_form(api, f"{console}/sign-out")
+    assert await api.database.fetchval("SELECT max(sign_outs) FROM contests") == 0
+    await post_form(api, f"{console}/sign-out", cookie=cookie)
+    await api.database.execute("UPDATE contests SET join_code = join_code || 'NEW'")
+    assert "NEW" not in await rest_of(tab)
+    assert await program.content.readuntil(b"NEW")
+    program.close()

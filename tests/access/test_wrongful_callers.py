@@ -43,7 +43,11 @@ async def as_outsiders(decision, door, world):
     """Where they are let in, they only read, and any status will do."""
     names = world.names
     if door == "program":
-        others = [{}, bearing(RIVALS_TOKEN), bearing(names["team_token"])]
+        others = [
+            {},
+            bearing(RIVALS_TOKEN),
+            *(bearing(names[f"{x}_token"]) for x in ("team", "judges")),
+        ]
         another_player = bearing(names["outsiders_token"])
     else:
         others = [in_browser(), in_browser(f"organiser={RIVALS_TOKEN}; sign_in_flow=other:/")]
@@ -95,6 +99,6 @@ async def through_a_rival_contest(decision, door, world):
         bearing(RIVALS_TOKEN) if door == "program" else in_browser(f"organiser={RIVALS_TOKEN}")
     )
     call = call_for(decision, door, world, headers)
-    ours = {"team", "entry", "announcement", "number", "submission", "bot"}
+    ours = {"team", "entry", "announcement", "number", "submission", "bot", "member", "staff"}
     if "contest" in call.parts and call.parts.keys() & ours:
         yield call._replace(parts=call.parts | {"contest": world.names["rival"]}), (404,)

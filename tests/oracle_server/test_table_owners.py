@@ -7,7 +7,7 @@ from tests.support.processes import CHECKOUT
 
 SERVER = CHECKOUT / "oracle_server"
 OWNERS = {
-    "contests/core": "contests teams entries announcements acts",
+    "contests/core": "contests teams entries announcements acts staff",
     "contests/entering": "last_refusals turned_away arrivals",
     "contests/hosting": "submissions judges",
     "contests/roster": "members",

@@ -40,6 +40,7 @@ _OF_ITS_ONLY_MEMBER = """
     coalesce({0}, (SELECT min({0}) FROM members WHERE team_id = teams.id HAVING count(*) = 1))
 """
 _MOVED = {
+    "members": {"cells": "coalesce((SELECT value FROM jsonb_each(listings)), '[]')"},
     "teams": {name: _OF_ITS_ONLY_MEMBER.format(name) for name in ("external_id", "email")},
     "submissions": {
         "outcome": "CASE WHEN outcome = 'played' THEN 'done' WHEN outcome > '' THEN 'failed' END"

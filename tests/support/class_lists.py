@@ -2,6 +2,7 @@
 
 import io
 
+import aiohttp
 import openpyxl
 
 CANVAS = (
@@ -53,6 +54,37 @@ GITHUB_CLASSROOM = (
     '"00418","","","","Ants"\n'
     '"sb2@example.org","sbeta2","73","Sam Beta",""\n'
 )
+BRIGHTSPACE = (
+    "OrgDefinedId,Username,Last Name,First Name,Email,Quiz Points Grade <Numeric MaxPoints:5>,"
+    "End-of-Line Indicator\r\n"
+    "#00417,#zalpha,Alpha,Zoë,za@example.org,4,#\r\n"
+    "#00418,#sbeta,Beta,Sam,sb@example.org,,#\r\n"
+    "#,#sbeta2,Beta,Sam,sb2@example.org,,#\r\n"
+)
+SAKAI = (
+    '"Quiz","SCORE_GRADE_TYPE"\n""\n'
+    '"Display ID","ID","Last Name","First Name","grade"\n'
+    '"00417","zalpha","Alpha","Zoë",""\n'
+    '"00418","sbeta","Beta","Sam",""\n'
+    '"sbeta2","sbeta2","Beta","Sam",""\n'
+)
+MOODLE_WORKSHEET = (
+    'Identifier,"Full name","Email address",Status,Group,Grade,"Maximum Grade"\n'
+    '"Participant 51","Zoë Alpha",za@example.org,"No submission",Ants,,5.00\n'
+    '"Participant 52","Sam Beta",sb@example.org,"No submission","Default group",,5.00\n'
+    '"Participant 53","Sam Beta",sb2@example.org,"No submission","Default group",,5.00\n'
+)
+GOOGLE_CLASSROOM = (
+    "Last Name,First Name,Email Address,Quiz\nDate,,,1 May 2030\nPoints,,,5\n"
+    "Alpha,Zoë,za@example.org,4\nBeta,Sam,sb@example.org,\nBeta,Sam,sb2@example.org,\n"
+)
+MICROSOFT_FORMS = (
+    "ID,Start time,Completion time,Email,Name,Team name\n"
+    "1,5/1/30 9:00:00,5/1/30 9:01:00,za@example.org,Zoë Alpha,Bees\n"
+    "2,5/1/30 9:02:00,5/1/30 9:03:00,sb@example.org,Sam Beta,Ants\n"
+    "3,5/1/30 9:04:00,5/1/30 9:05:00,anonymous,Sam Beta,\n"
+    "4,5/1/30 9:06:00,5/1/30 9:07:00,za@example.org,Zoë Alpha,Ants\n"
+)
 TYPED = (
     "Logic 2, spring\n\nName;Student number;Mail;Role\n"
     "Zoë Alpha;00417;za@example.org;Student\n"
@@ -62,6 +94,7 @@ TYPED = (
     "Total;3;;\n"
 )
 
+PUBLIC = "public_groups=true"
 PRIVATE = ("Alpha", "Zoë", "Beta", "00417", "00418", "@example.org")
 
 
@@ -86,3 +119,13 @@ def teams_of(tickets):
         [member["external_id"] or member["email"] for member in ticket["members"]]
         for ticket in tickets
     ]
+
+
+def tokens_of(tickets):
+    """The new ones, by their people's names."""
+    people = (member for ticket in tickets for member in ticket["members"])
+    return {member["name"]: member["token"] for member in people if member["token"]}
+
+
+def as_form(fields):
+    return aiohttp.FormData(fields, default_to_multipart=True)

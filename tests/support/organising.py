@@ -48,9 +48,9 @@ class Organised:
     async def send(self, method, path, **options):
         return await self.api.request(method, self.uri + path, headers=AS_ORGANISER, **options)
 
-    async def roster(self, sheet, *, expect=200):
+    async def roster(self, sheet, query="", *, expect=200):
         """The tickets, or the refusal."""
-        reply = await self.import_list(sheet, expect=expect)
+        reply = await self.import_list(sheet, query, expect=expect)
         return reply.get("teams", reply)
 
     async def import_list(self, sheet, query="", *, charset=None, expect=200):
@@ -61,8 +61,21 @@ class Organised:
         assert response.status == expect, await response.text()
         return await response.json()
 
-    async def grades(self):
-        response = await self.send("GET", "/grades.csv")
+    async def members(self):
+        """By their names."""
+        return {member["name"]: member for member in (await self.get("/members"))["members"]}
+
+    async def points(self):
+        return {name: member["points"] for name, member in (await self.members()).items()}
+
+    async def member_path(self, name):
+        return f"/members/{(await self.members())[name]['id']}"
+
+    async def change_member(self, who, *, expect=200, **fields):
+        return await self.call("PATCH", await self.member_path(who), fields, expect=expect)
+
+    async def grades(self, query=""):
+        response = await self.send("GET", f"/grades.csv?{query}")
         assert response.status == 200, await response.text()
         return (await response.read()).decode()
 

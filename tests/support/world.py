@@ -78,6 +78,11 @@ async def _add_contests(world):
         entry = await contest.play("Ants", [2], team_token=ants["team_token"], entry_key="ants-key")
         [listed] = (await contest.teams())["Ants"]["entries"]
         announcement = await contest.post("/announcements", {"text": "Welcome."}, expect=201)
+        judge = await contest.post("/staff", {"name": "Judge", "role": "judge"}, expect=201)
+        member, _, spare_member = (await contest.get("/members"))["members"]
+        world.names |= {"member": member["id"], "spare_member": spare_member["id"]}
+        world.names |= {"staff": judge["id"], "judges_token": judge["token"]}
+        world.keep("credential", judge["token"])
         world.names |= {
             name: contest.id,
             f"{name}_entry_number": listed["id"],

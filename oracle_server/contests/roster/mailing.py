@@ -124,8 +124,8 @@ def wording(contest: Contest, team: Team, token: str, links: Links) -> tuple[str
         )
     if days := contest.late_days:
         paragraphs.append(
-            f"For {days} more {'day' if days == 1 else 'days'} an entry is taken as late, for points and "
-            f"not for a rank. Each day begun costs {contest.late_penalty:g}% of its points."
+            f"For {days} more {'day' if days == 1 else 'days'} an entry is taken as late, "
+            f"for points and not for a rank. Each day begun costs {contest.late_penalty:g}%."
         )
     return f"Your token for {contest.title}", "\n\n".join(paragraphs)
 

@@ -179,7 +179,7 @@ def _choose_columns(read: ClassList, sheet: Sheet, chosen: Sequence[Meaning | No
 def _guessed_columns(read: ClassList, chosen: Sequence[Meaning | None]) -> str:
     """All but those that were chosen, or are headed by their meaning."""
     return ", ".join(
-        f"“{header}” as {LABELS[meaning].lower()}"
+        f"“{header}” as {LABELS[meaning].lower().removesuffix(' (public)')}"
         for (header, meaning, _), choice in zip_longest(read.columns, chosen)
         if not choice and meaning not in ("ignore", header.casefold())
     )

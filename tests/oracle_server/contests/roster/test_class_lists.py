@@ -3,7 +3,7 @@
 import pytest
 
 from contest.competition.names import name_key
-from tests.support.class_lists import CANVAS, CANVAS_GROUPS, MOODLE, PRIVATE, teams_of
+from tests.support.class_lists import CANVAS, CANVAS_GROUPS, MOODLE, PRIVATE, PUBLIC, teams_of
 from tests.support.organising import organise, rows_of
 from tests.support.server import AS_ORGANISER
 
@@ -43,7 +43,10 @@ async def test_a_dry_run_shows_what_the_import_stores_and_stores_nothing(api):
     assert (await cup.teams(), await cup.acts()) == ({}, [])
     real = await cup.import_list(MOODLE)
     assert teams_of(real["teams"]) == [["00417", "00418"], ["sb2@example.org"]]
-    assert dry == real | {"teams": [each | {"id": 0, "team_token": None} for each in real["teams"]]}
+    for team in real["teams"]:
+        team |= {"id": 0, "team_token": None}
+        team["members"] = [member | {"token": None} for member in team["members"]]
+    assert dry == real
 
 
 async def test_every_fault_is_named_at_once(api):
@@ -54,7 +57,7 @@ async def test_every_fault_is_named_at_once(api):
 
 async def test_a_later_list_adds_updates_and_reports_and_removes_only_when_asked(api):
     cup = await organise(api)
-    ants, loner = await cup.roster(MOODLE)
+    ants, loner = await cup.roster(MOODLE, PUBLIC)
     later = MOODLE.replace("Zoë,Alpha,00417,za@", "Zoë,Delta,00417,zd@").replace(
         "Sam,Beta,,sb2@example.org,", "Lee,Gamma,00419,lg@example.org,Ants"
     )
@@ -66,7 +69,8 @@ async def test_a_later_list_adds_updates_and_reports_and_removes_only_when_asked
         ("Sam Beta", "sb"),
         ("Lee Gamma", "lg"),
     ]
-    assert reply["gone"] == [loner["members"][0] | {"team_name": loner["team_name"]}]
+    [gone] = reply["gone"]
+    assert (gone["email"], gone["team_name"]) == ("sb2@example.org", loner["team_name"])
     assert len(await cup.teams()) == 2
     await cup.import_list(later, "remove_gone=true")
     assert list(await cup.teams()) == ["Ants"]
@@ -76,9 +80,10 @@ async def test_groups_that_come_later_take_their_people_and_a_list_without_them_
     cup = await organise(api)
     zoe, _, loner = await cup.roster(CANVAS)
     await cup.enter(None, team_token=zoe["team_token"], practice=True)
-    reply = await cup.import_list(CANVAS_GROUPS)
+    reply = await cup.import_list(CANVAS_GROUPS, PUBLIC)
     assert sum("moves from" in warning for warning in reply["warnings"]) == 2
-    assert f"{zoe['team_name']} has no members left" in reply["warnings"][-1]
+    assert f"{zoe['team_name']} has no members left" in reply["warnings"][-2]
+    assert "play the same codes" in reply["warnings"][-1]
     assert set(await cup.teams()) == {"Ants", zoe["team_name"], loner["team_name"]}
     again = await cup.import_list(CANVAS)
     assert (teams_of(again["teams"]), again["warnings"]) == ([["00417", "00418"], ["813"]], [])
@@ -86,23 +91,54 @@ async def test_groups_that_come_later_take_their_people_and_a_list_without_them_
 
 async def test_a_group_that_was_renamed_on_the_platform_is_the_same_team(api):
     cup = await organise(api)
-    ants, _ = await cup.roster(MOODLE)
-    wasps, _ = await cup.roster(MOODLE.replace("Ants", "Wasps"))
+    ants, _ = await cup.roster(MOODLE, PUBLIC)
+    wasps, _ = await cup.roster(MOODLE.replace("Ants", "Wasps"), PUBLIC)
     assert (wasps["id"], wasps["team_name"], wasps["team_token"]) == (ants["id"], "Wasps", None)
 
 
 @pytest.mark.parametrize(
-    "group", ["Zoë Alpha & co", "Zoë and friends", "Team 00417", "Project assignment, group 12"]
+    "group", ["Zoë Alpha & co", "Zoe and friends", "Team 00417", "Project assignment, group 12"]
 )
 async def test_a_group_whose_name_is_private_or_long_gets_an_alias_and_is_known_again(api, group):
     cup, sheet = await organise(api), MOODLE.replace("Ants", f'"{group}"')
-    first = await cup.import_list(sheet)
+    first = await cup.import_list(sheet, PUBLIC)
     alias = first["teams"][0]["team_name"]
     assert first["warnings"][0].endswith(f"The team is called {alias}.")
     assert name_key(alias) not in name_key(group)
     again = await cup.import_list(sheet + f'Lee,Gamma,00419,,"{group}"')
     assert (again["teams"][0]["team_name"], again["warnings"]) == (alias, [])
     assert len(again["teams"][0]["members"]) == 3
+
+
+async def test_no_name_from_a_class_list_is_public_unless_that_is_chosen(api):
+    cup, sheet = await organise(api), "name,team_name\nAn Wu,Wu & Li\nBo Li,Wu & Li"
+    [team] = await cup.roster(sheet)
+    await cup.play(None, [1], team_token=team["team_token"])
+    assert "Wu" not in str(await api.get(f"{cup.uri}/leaderboard")) + team["team_name"]
+    assert names_of(await cup.roster(sheet, PUBLIC)) == ["Wu & Li"]
+    [renamed] = await cup.roster(sheet.replace("Wu & Li", "Li & Wu"))
+    assert (renamed["id"], "Wu" in renamed["team_name"]) == (team["id"], False)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_near"),
+    [
+        ("Ants", "Ants.", True),
+        ("Group 1", "group-01", True),
+        ("Équipe", "Equipe", True),
+        ("Night owls", "Nihgt owls", True),
+        ("Wasps", "Wasp", True),
+        ("Group 1", "Group 11", False),
+        ("Team A", "Team B", False),
+        ("Cats", "Bats", False),
+    ],
+)
+async def test_groups_whose_names_nearly_match_are_pointed_out(api, first, second, is_near):
+    cup, header = await organise(api), "name,team_name\n"
+    together = await cup.import_list(f"{header}P,{first}\nQ,{second}", "dry_run=true")
+    await cup.roster(f"{header}P,{first}")
+    for reply in (together, await cup.import_list(f"{header}Q,{second}")):
+        assert ("spell them alike" in str(reply["warnings"])) == is_near
 
 
 async def test_names_that_an_earlier_roster_made_public_are_taken_back(api):
@@ -126,9 +162,11 @@ async def test_the_tokens_file_has_a_row_for_each_person_and_imports_again(api):
         saved = await reply.read()
     zoe, sam, other = rows_of(saved)
     assert (zoe["name"], sam["external_id"]) == ("Zoë Alpha", "00418")
-    assert zoe["team_token"] == sam["team_token"] != other["team_token"]
+    assert len({zoe["team_token"], sam["team_token"], other["team_token"]}) == 3
     again = await cup.import_list(saved)
-    assert (names_of(again["teams"]), again["warnings"]) == (["Ants", other["team_name"]], [])
+    assert names_of(again["teams"]) == [zoe["team_name"], other["team_name"]]
+    assert again["warnings"] == []
+    assert "Ants" not in str(again)
 
 
 async def test_a_fault_quotes_a_name_without_its_invisible_characters(api):
@@ -139,7 +177,7 @@ async def test_a_fault_quotes_a_name_without_its_invisible_characters(api):
 
 async def test_a_team_replaces_its_alias_until_the_organiser_names_it(api):
     cup = await organise(api)
-    ants, loner = await cup.roster(MOODLE)
+    ants, loner = await cup.roster(MOODLE, PUBLIC)
 
     async def rename(ticket, name):
         body = {"team_token": ticket["team_token"], "team_name": name}
@@ -182,7 +220,7 @@ async def test_a_misread_list_warns_and_is_mended_by_importing_it_with_its_chars
 
 
 async def test_a_named_charset_wins_and_needs_no_warning(api):
-    cup, saved = await organise(api), "team\nÉlan".encode()
+    cup, saved = await organise(api), "team_name\nÉlan".encode()
     reply = await cup.import_list(saved, charset="windows-1252")
     assert (names_of(reply["teams"]), reply["warnings"]) == (["Ã‰lan"], [])
     refusal = await cup.import_list("team\nÉlan".encode("cp1252"), charset="utf-8", expect=400)

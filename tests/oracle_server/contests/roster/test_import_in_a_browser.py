@@ -23,10 +23,10 @@ GRADES = {
         '"Beta, Sam",813,,sb2@example.org,Logic 3,4',
     ],
     MOODLE: [
-        "First name,Last name,ID number,Email address,Lab 2",
-        "Zoë,Alpha,00417,za@example.org,10",
-        "Sam,Beta,00418,sb@example.org,10",
-        "Sam,Beta,,sb2@example.org,4",
+        "First name,Last name,Email address,Lab 2",
+        "Zoë,Alpha,za@example.org,10",
+        "Sam,Beta,sb@example.org,10",
+        "Sam,Beta,sb2@example.org,4",
     ],
 }
 
@@ -99,7 +99,7 @@ async def test_from_the_class_list_to_the_grades(serve, mail, open_window, tmp_p
     await page.get_by_role("button", name="Save the bands").click()
     await assert_accessible(page)
     async with page.expect_download() as started:
-        await page.get_by_role("link", name="Download grades.csv").click()
+        await page.get_by_role("button", name="Download grades.csv").click()
     assert (await (await started.value).path()).read_text().splitlines() == GRADES[sheet]
 
     await cup.post("/reveal")
@@ -129,6 +129,8 @@ async def test_a_preview_is_read_again_and_nothing_unseen_is_imported(api, open_
     await page.get_by_label("Encoding").select_option("windows-1250")
     await page.locator("#ignored summary").click()
     await page.locator("[name=column_0]").select_option("team_name")
+    await page.get_by_role("button", name="Read it again").click()
+    await page.get_by_label("Show the groups' names in public").check()
     await page.get_by_role("button", name="Import").click()
     await expect(page.get_by_role("alert")).to_contain_text("Nothing was imported")
     assert await cup.teams() == {}

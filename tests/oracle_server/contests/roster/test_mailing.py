@@ -1,6 +1,7 @@
 import re
 
-from tests.support.class_lists import MOODLE
+from tests.support.class_lists import MOODLE, PUBLIC
+from tests.support.forms import Browser
 from tests.support.organising import organise, until
 from tests.support.processes import SERVER, output_of
 from tests.support.server import AS_OPERATOR
@@ -9,7 +10,7 @@ from tests.support.server import AS_OPERATOR
 async def course_with_mail(serve, mail, **settings):
     cup = await organise(await serve(email_gateway=mail.url, **settings), admission="roster")
     await cup.call("PATCH", "", {"may_mail": True}, headers=AS_OPERATOR)
-    return cup, await cup.roster(MOODLE)
+    return cup, await cup.roster(MOODLE, PUBLIC)
 
 
 async def tokens_in(mail, count):
@@ -76,6 +77,18 @@ async def test_a_token_follows_its_member_and_ends_with_the_teams(serve, mail):
     assert await states(cup) == [None] * 3
 
 
+async def test_a_corrected_address_ends_only_the_token_that_went_astray(serve, mail):
+    cup, (ants, _) = await course_with_mail(serve, mail)
+    await cup.post("/mailings", expect=202)
+    tokens = await tokens_in(mail, 3)
+    await cup.change_member("Zoë Alpha", email="zoe@example.org")
+    await cup.enter(None, team_token=tokens["za@example.org"], expect=403)
+    await cup.enter(None, team_token=ants["members"][0]["token"])
+    await cup.roster(MOODLE)
+    assert (await cup.post("/mailings", expect=202))["queued"] == 1
+    assert list(await tokens_in(mail, 1)) == ["zoe@example.org"]
+
+
 async def test_a_stranger_cannot_send_mail_through_us(serve, mail, database_url):
     cup = await organise(await serve(email_gateway=mail.url, member_mails_per_day=4))
     await cup.roster(MOODLE)
@@ -96,6 +109,11 @@ async def test_a_letter_that_never_leaves_is_shown_as_failed_and_is_due_again(se
     cup = await organise(api)
     await cup.roster("Mail\nza@example.org")
     await cup.post("/mailings", expect=202, headers=AS_OPERATOR)
+    await reaches(cup, ["retrying"])
+    page = await Browser(api).open(f"{cup.uri}/console/members")
+    [member] = (await cup.get("/members"))["members"]
+    assert "500" in member["mail"]["fault"]
+    assert ("mail-fault" in page.html, "has been sent a token" in page.html) == (True, False)
     await api.database.execute("UPDATE outbox SET expires_at = now()")
     assert await states(cup) == ["failed"]
     assert (await cup.post("/mailings", expect=202, headers=AS_OPERATOR))["queued"] == 1

@@ -66,6 +66,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(variant):
         (CLEAN + "Ants,1.23457E+11,", "On line 4, a spreadsheet has rounded"),
         (CLEAN.encode() + b"Cr\x8fme", "On line 4, a character cannot be read as windows-1252"),
         ("team\n" + "A\n" * 10_001, "On line 10002, the roster passes 10,000 rows"),
+        ("team\nA" + "\n" * 10**6, "On line 10002, the roster passes 10,000 rows. Empty ones"),
         ("team" + ",x" * 1_000, "more than 1,000 columns"),
         ("Name,Id\nA,1\nB,1", "On line 3, external_id is already that of A on line 2"),
         (b"PK\x03\x04\x14\x00", "workbook is damaged"),
@@ -111,7 +112,7 @@ def test_a_workbook_that_unpacks_too_far_or_is_another_zip_is_refused():
 def test_a_workbooks_numbers_are_ids_without_decimals_and_lost_zeros_are_pointed_out():
     listed = read(workbook(List=[["Name", "Student number"], ["A", 417], ["B", 123456789012]]))
     assert [line.member.external_id for line in listed.lines] == ["417", "123456789012"]
-    assert ["leading zeros" in warning for warning in listed.warnings] == [True]
+    assert "leading zeros" in listed.warnings[-1]
 
 
 ZA, SB, SB2 = "za@example.org", "sb@example.org", "sb2@example.org"
@@ -151,6 +152,31 @@ LAYOUTS = {
          ("Sam Beta", SB2, SB2, None)],
         [],
     ),
+    "BRIGHTSPACE": (
+        [("Zoë Alpha", "00417", ZA, None), ("Sam Beta", "00418", SB, None),
+         ("Sam Beta", "sbeta2", SB2, None)],
+        [],
+    ),
+    "SAKAI": (
+        [("Zoë Alpha", "00417", None, None), ("Sam Beta", "00418", None, None),
+         ("Sam Beta", "sbeta2", None, None)],
+        [],
+    ),
+    "MOODLE_WORKSHEET": (
+        [("Zoë Alpha", "Participant 51", ZA, "Ants"), ("Sam Beta", "Participant 52", SB, None),
+         ("Sam Beta", "Participant 53", SB2, None)],
+        [],
+    ),
+    "GOOGLE_CLASSROOM": (
+        [("Zoë Alpha", None, ZA, None), ("Sam Beta", None, SB, None),
+         ("Sam Beta", None, SB2, None)],
+        [2, 3],
+    ),
+    "MICROSOFT_FORMS": (
+        [("Sam Beta", None, SB, "Ants"), ("Sam Beta", None, None, None),
+         ("Zoë Alpha", None, ZA, "Ants")],
+        [2],
+    ),
     "TYPED": (
         [("Zoë Alpha", "00417", ZA, None), ("Sam Beta", "00418", SB, None),
          ("Sam Beta", None, SB2, None)],
@@ -170,12 +196,16 @@ def people_in(listed):
 def test_each_platforms_list_gives_its_people_and_skips_its_other_rows(layout):
     listed = read(getattr(class_lists, layout))
     assert (people_in(listed), [row["line"] for row in listed.skipped]) == LAYOUTS[layout]
+    assert ["were guessed" in str(each) for each in listed.warnings] == [True] * (layout == "TYPED")
 
 
-def test_a_canvas_list_holds_people_even_if_its_first_column_was_renamed():
-    assert (
-        people_in(read(class_lists.CANVAS.replace("Student,ID", "Team,ID"))) == LAYOUTS["CANVAS"][0]
-    )
+def test_columns_that_were_chosen_or_are_headed_by_their_meaning_are_not_called_guessed():
+    assert read(CLEAN).warnings == read("Who,email\nA,", None, ["name"]).warnings == []
+    assert str(read("Member,email\nA,").warnings[0]).endswith("“Member” as person's name.")
+
+
+def test_a_platforms_list_is_never_one_of_teams_whose_names_would_be_public():
+    assert not read(class_lists.CANVAS.replace("Student,ID", "Team,ID")).is_of_teams
 
 
 def test_columns_mean_what_the_organiser_says_in_any_language():

@@ -1,0 +1,1 @@
+"""Which teams have handed in sources that are alike."""
