@@ -30,7 +30,6 @@ from oracle_server.contests.roster.platforms import GRADEBOOKS, PLAIN
 from oracle_server.contests.roster.points import Grade, grade_of
 from oracle_server.contests.standings.model import Standings
 from oracle_server.contests.standings.points import Grader
-from oracle_server.contests.standings.references import references_for
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.database.pool import Database
 from oracle_server.web.declarations import Reply
@@ -139,7 +138,7 @@ async def show(
         left_out=(await asyncio.to_thread(course.export, chosen)).left_out,
         stored_bands=_in_words(contest.grade_bands),
         most_bands=MAX_BANDS,
-        references=references_for(contest.boards),
+        references=standings.references,
         awaits_scores=standings.awaits_scores,
     )
 

@@ -115,6 +115,7 @@ def _warn_of_idle_fields(request: web.Request, contest: Contest, given: dict[str
     reasons = {
         "guess_seconds": not_hosted,
         "run_seconds": not_hosted,
+        "late_penalty": None if contest.late_days else "without late_days nobody can be late",
         "final_seconds": None if contest.can_hold_final else "this contest can have no final",
     }
     for name, reason in reasons.items():

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from contest.competition.entry_terms import GRADED, EntryKind
 from contest.competition.finals import Run, run_that_counts
 from contest.competition.grading import Band, Mark, mark_of, suggest_bands
-from oracle_server.contests.core.model import Contest, Stay, Team
+from oracle_server.contests.core.model import Stay, Team
 from oracle_server.contests.standings.model import Standing, Standings
-from oracle_server.contests.standings.references import references_for
 
 
 class Earned(NamedTuple):
@@ -39,8 +38,9 @@ class Earned(NamedTuple):
         return f"Entry {entry.software_version} of {team}: {'; '.join(parts)}."
 
 
-def suggested_bands(contest: Contest) -> list[Band]:
-    bots = [each for each in references_for(contest.boards) if each.name != "optimum"]
+def suggested_bands(standings: Standings) -> list[Band]:
+    contest = standings.contest
+    bots = [each for each in standings.references.rows if each.name != "optimum"]
     most_guesses = max(plan.max_guesses for plan in contest.boards)
     return suggest_bands((bot.figure(contest.scoring) for bot in bots), most_guesses)
 
@@ -51,7 +51,7 @@ class Grader:
         self._standings, contest = standings, standings.contest
         self._own_ends = {team.id: team.ends_at for team in teams}
         self._earned_in = cache(self._work_out)
-        self.bands = contest.grade_bands or suggested_bands(contest)
+        self.bands = contest.grade_bands or suggested_bands(standings)
 
     def earned_by(self, stays: Sequence[Stay]) -> Earned | None:
         """The better of the last punctual entry and the last late one. `stays` are newest first."""

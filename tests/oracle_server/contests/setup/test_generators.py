@@ -118,11 +118,12 @@ async def test_luck_and_replays_count_within_an_even_recipe_and_others_count_raw
 
 async def test_creating_warns_of_every_field_that_it_ignored(api):
     board = {"base": 6, "length": 4, "games": 1, "skew": "two"}
-    contest = await api.new_contest(boards=[board], guess_seconds=2, prize="cake")
+    contest = await api.new_contest(boards=[board], guess_seconds=2, late_penalty=5, prize="cake")
     assert contest["warnings"] == [
         "prize is no field, and was ignored.",
         "boards[0].skew is no field, and was ignored.",
         'guess_seconds was ignored: it limits only a bot under "play": "hosted".',
+        "late_penalty was ignored: without late_days nobody can be late.",
     ]
     assert "warnings" not in await api.new_contest(generator=MYSTERY)
 

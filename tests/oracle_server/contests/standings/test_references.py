@@ -5,13 +5,21 @@ import pytest
 from benchmarks.references import matches, play
 from contest import Board
 from contest.competition.plan import BoardPlan
-from oracle_server.contests.standings.references import RECORDS, record_key, references_for
+from contest.generators.recipe import Part, Recipe
+from oracle_server.contests.standings.references import (
+    RECORDS,
+    matches_for,
+    record_key,
+    references_for,
+)
+from tests.support.forms import Browser
+from tests.support.organising import organise, until
 
 RECORDED = json.loads(RECORDS.read_bytes())
 
 
 def means_on(*plans):
-    return {reference.name: reference.mean for reference in references_for(plans)}
+    return {reference.name: reference.mean for reference in references_for(plans, bytes(32), {})}
 
 
 def test_every_match_is_on_record():
@@ -52,3 +60,35 @@ def test_a_row_is_left_out_where_its_record_does_not_apply():
     assert list(means_on(BoardPlan(6, 4, "fair", 10, 5))) == ["knuth"]
     assert "optimum" not in means_on(BoardPlan(6, 4, "evil", 10, 5_000))
     assert not means_on(BoardPlan(97, 13, "fair", 10, 5_000))
+
+
+def test_a_secret_recipe_has_games_of_its_own_in_each_contest_and_a_public_one_does_not():
+    def played(generator, secret):
+        plans = (BoardPlan(6, 4, "fair", secret, 100, generator=generator),)
+        [match] = matches_for(plans, bytes([secret]) * 32)["auto"]
+        return match.key, match.seed
+
+    mystery = Recipe("mystery", (Part(colours=2),), secret=True)
+    assert played("two-colours", 1) == played("two-colours", 2) != played("alternating", 1)
+    assert len({*played(mystery, 1), *played(mystery, 2), *played("two-colours", 1)}) == 6
+
+
+async def test_games_that_are_not_on_record_are_played_once_and_give_bands(serve):
+    api, other = await serve(reference_seconds=10), await serve(reference_seconds=10)
+    cup = await organise(api, generator="alternating")
+    assert (
+        "reference bots are playing" in (await Browser(api).open(f"{cup.uri}/console/grades")).html
+    )
+
+    async def rows(server=api, contest=cup):
+        return (await server.get(f"{contest.uri}/leaderboard"))["references"]
+
+    assert not await rows(other)
+    learner, auto, weak = found = await until(rows)
+    assert [row["name"] for row in found][0] == "learner"
+    assert 2 < learner["mean"] < 3 < auto["mean"] <= weak["mean"]
+    page = await Browser(api).open(f"{cup.uri}/console/grades")
+    edge = float(page.form_with("Save the bands").fields["at_most_1"])
+    assert learner["mean"] < edge < auto["mean"]
+    later = await organise(other, generator="alternating", games=7)
+    assert await rows(other, later) == pytest.approx(found)
