@@ -85,7 +85,7 @@ async def test_games_that_are_not_on_record_are_played_once_and_give_bands(serve
 
     assert not await rows(other)
     learner, auto, weak = found = await until(rows)
-    assert [row["name"] for row in found][0] == "learner"
+    assert learner["name"] == "learner"
     assert 2 < learner["mean"] < 3 < auto["mean"] <= weak["mean"]
     page = await Browser(api).open(f"{cup.uri}/console/grades")
     edge = float(page.form_with("Save the bands").fields["at_most_1"])
