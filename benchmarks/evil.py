@@ -1,6 +1,6 @@
 """The evil oracle's speed and strength: `python -m benchmarks.evil [PART ...]`.
 
-With `--against COMMIT`, the parts `speed` and `strength` take turns with that commit.
+With `--against COMMIT`, the parts `speed`, `strength` and `sampling` take turns with that commit.
 """
 
 from collections import Counter
@@ -19,7 +19,19 @@ import numpy as np
 from benchmarks.count_then_bisect import count_then_bisect
 from benchmarks.harness.checkouts import Checkouts, checkouts, read_options
 from benchmarks.large import play_large
-from contest import Board, Code, Game, Turn, all_codes, code_in, consistent, new_game, score
+from bots import bench, make_strategy
+from contest import (
+    Board,
+    Code,
+    Game,
+    Turn,
+    all_codes,
+    class_sizes,
+    code_in,
+    consistent,
+    new_game,
+    score,
+)
 from contest.oracles.evil import EvilOracle, seconds_per_game, warm_up
 from contest.oracles.interface import Answer, OracleType
 
@@ -28,7 +40,7 @@ BOTS: dict[str, Callable[[Game, int], int]] = {
     "count-then-bisect": lambda game, seed: count_then_bisect(game),
     "large": play_large,
 }
-GAMES = {"count-then-bisect": 10, "large": 30}  # against an evil oracle, the first hardly varies
+GAMES = {"count-then-bisect": 10, "large": 8}  # against an evil oracle, the first hardly varies
 
 
 class Question(NamedTuple):
@@ -148,21 +160,26 @@ def scaling() -> None:
         )
 
 
-def sampling() -> None:
-    board = Board(9, 7)
-    exact, sampled = (
-        [
-            random_consistent(
-                Game(board, EvilOracle(board, n.to_bytes(4), force_sampling=forced)), Random(n)
-            )
-            for n in range(400)
-        ]
-        for forced in (False, True)
-    )
-    print(
-        f"{board}, random-consistent: sampled {mean(sampled)}, exact {mean(exact)}, "
-        f"{fmean(sampled) / fmean(exact):.1%}"
-    )
+def sampling(sides: Checkouts) -> None:
+    """With listing turned off, on a board where the true classes are known."""
+    for side, kept in zip(("ours", "the other checkout"), sides.run(shares_kept), strict=False):
+        print(
+            f"9x7 after mixed guesses, {side}: {fmean(share == 1 for share in kept):.1%} of "
+            f"{len(kept)} answers keep a largest class; on average {fmean(kept):.1%} of its size"
+        )
+
+
+def shares_kept() -> list[float]:
+    board, random, shares = Board(9, 7), Random(0), []
+    for seed in range(60):
+        game = Game(board, EvilOracle(board, seed.to_bytes(4), force_sampling=True))
+        candidates = all_codes(board)
+        while len(candidates) > 1:
+            guess = code_in(candidates, random.randrange(len(candidates)))
+            sizes = class_sizes(candidates, guess)
+            shares.append(sizes[game.guess(guess)] / max(sizes.values()))
+            candidates = consistent(candidates, game.history[-1:]) if not game.solved else []
+    return shares
 
 
 def strength(sides: Checkouts) -> None:
@@ -180,6 +197,28 @@ def strength(sides: Checkouts) -> None:
 
 def guesses_needed(bot: str, oracle_type: OracleType, seed: int) -> int:
     return BOTS[bot](new_game(LARGEST, oracle_type, seed=seed), seed)
+
+
+def never_easier() -> None:
+    """`auto` on the reference boards. Where that is `large`, its reference rows have the games."""
+    # Not at the top: the other checkout runs this file too, and has no server.
+    from benchmarks.references import matches
+    from bots.strategies.catalogue import resolve
+    from contest.competition.plan import BoardPlan
+    from oracle_server.contests.standings.references import references_for
+
+    def mean_on(board: Board, kind: OracleType) -> float:
+        if resolve("auto", board) == "large":
+            [row] = references_for((BoardPlan(board.base, board.length, kind, 1, 5_000),))
+            return row.mean
+        return bench(strategy, board, games={"fair": 40, "evil": 5}[kind], oracle_type=kind).mean
+
+    leads = {}
+    for board in dict.fromkeys(board for board, _, _ in matches()):
+        strategy = make_strategy("auto", board)
+        leads[board] = mean_on(board, "evil") - mean_on(board, "fair")
+    closest = ", ".join(f"{b} {leads[b]:+.2f}" for b in sorted(leads, key=leads.get)[:5])
+    print(f"evil less fair on {len(leads)} boards, the lowest first: {closest}")
 
 
 def estimate() -> None:
@@ -207,8 +246,8 @@ def mean(guesses: Sequence[int]) -> str:
 
 
 def main() -> None:
-    alone = {part.__name__: part for part in (small, latency, scaling, sampling, estimate)}
-    compared = {part.__name__: part for part in (speed, strength)}
+    alone = {part.__name__: part for part in (small, latency, scaling, never_easier, estimate)}
+    compared = {part.__name__: part for part in (speed, strength, sampling)}
     options = read_options(__doc__, [*alone, *compared])
     warm_up()
     with checkouts(options.against) as sides:

@@ -12,11 +12,14 @@ from contest.game.codes import Codes, consistent, distinct
 from contest.game.evidence import Evidence
 from contest.game.verdict import Turn
 from contest.sampling.choosing import Position
-from contest.sampling.sample import sample_fitting
+from contest.sampling.sample import THOROUGH, sample_fitting
 
-SAMPLES = 6_000
-STEPS = 2_000_000
+SAMPLES = 12_000
+_LONGEST_FULLY_SAMPLED = 10  # positions: longer codes are dearer to draw and to score
+STEPS = 3_000_000
 """Only positions in which fitting codes are hard to find use them all."""
+STEPS_WHEN_LOST = 1_800_000
+"""After a turn in which none was found. That can last for most of a long game."""
 _LEAST_SAMPLES = 16
 _OPENING_SAMPLES = 4  # times as many, since all games share that choice
 _KEPT = 512  # codes, from which the next sample's walks start
@@ -51,6 +54,7 @@ class _Player:
         self, board: Board, opening: Code | None, effort: float, random: Generator
     ) -> None:
         self._board, self._opening, self._effort, self._random = board, opening, effort, random
+        self._steps = STEPS
         self._kept: Codes = np.empty((0, board.length), np.uint8)
 
     def __call__(self, history: Sequence[Turn]) -> Code:
@@ -61,14 +65,22 @@ class _Player:
         survivors = consistent(self._kept, history[-1:])
         leads = survivors if len(survivors) else self._kept[-1:]
         evidence = Evidence.of(board, history)
-        sample = sample_fitting(evidence, _samples(effort), int(STEPS * effort), random, leads)
+        sample = sample_fitting(
+            evidence,
+            _samples(board, effort),
+            int(self._steps * effort),
+            random,
+            leads,
+            care=THOROUGH,
+        )
         # Near misses share most of what is known, so a guess that splits them tells much too.
         codes = sample.codes if len(sample.codes) else sample.near_misses
         played = {turn.guess for turn in history}
         if not len(codes) or (len(played) == board.size and not len(sample.codes)):
             raise Contradiction
+        self._steps = STEPS if len(sample.codes) else STEPS_WHEN_LOST
         self._kept = codes[:: -1 - len(codes) // _KEPT][::-1].copy()
-        digits = list(Position(board, codes).best_guess(effort))
+        digits = list(Position(board, codes).best_guess(effort, looks_ahead=len(sample.codes) > 0))
         while tuple(digits) in played and not history[-1].wins:  # it would teach nothing
             digits[random.integers(board.length)] = int(random.integers(board.base))
         return tuple(digits)
@@ -79,13 +91,15 @@ class _Player:
         return tuple(colours[self._random.permutation(guess)].tolist())
 
 
-def _samples(effort: float) -> int:
-    return max(_LEAST_SAMPLES, int(SAMPLES * effort))
+def _samples(board: Board, effort: float) -> int:
+    return max(
+        _LEAST_SAMPLES, int(SAMPLES * effort * min(1, _LONGEST_FULLY_SAMPLED / board.length))
+    )
 
 
 @lru_cache(maxsize=256)
 def _best_opening(board: Board, effort: float) -> Code:
-    shape = _OPENING_SAMPLES * _samples(effort), board.length
+    shape = _OPENING_SAMPLES * _samples(board, effort), board.length
     drawn = np.random.default_rng(0).integers(board.base, size=shape, dtype=np.uint8)
     return Position(board, distinct(drawn)).best_guess(effort)
 

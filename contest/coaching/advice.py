@@ -13,7 +13,7 @@ from contest.solving.reach import FEW, OPTIMAL_BOARDS, QUICK_OPTIMAL_BOARDS, is_
 EFFORT = 0.25
 WORTH_MENTIONING = 0.05  # guesses
 CLEAR_MARGIN = 0.15
-"""What an estimate must save. `benchmarks.coach` tells how often the exact search then disagrees."""
+"""What an estimate must save. `benchmarks.coach` checks it against the exact search."""
 
 _ROUNDING = 1e-9
 _solver = lru_cache(maxsize=2)(Solver)  # up to 150 MB each, and its findings serve every game

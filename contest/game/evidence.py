@@ -53,7 +53,8 @@ class Evidence(NamedTuple):
         return np.flatnonzero(~absent).astype(np.uint8)
 
     def only(self, turns: NDArray[np.bool_]) -> Self:
-        return self._make(each.compress(turns, axis=-1) for each in self)
+        parts: list[NDArray[Any]] = [each.compress(turns, axis=-1) for each in self]
+        return type(self)(*parts)
 
     def padded(self) -> Self:
         """With blank turns, which every code fits, up to a whole number of blocks.
@@ -66,4 +67,4 @@ class Evidence(NamedTuple):
         def pad(turns: NDArray[Any], blank: int) -> NDArray[Any]:
             return np.hstack([turns, np.full((*turns.shape[:-1], blanks), blank, turns.dtype)])
 
-        return self._make(map(pad, self, (NO_COLOUR, 0, 0, 0)))
+        return type(self)(*map(pad, self, (NO_COLOUR, 0, 0, 0)))

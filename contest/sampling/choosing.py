@@ -10,7 +10,7 @@ from contest.game.board import Board, Code
 from contest.game.codes import Codes, code_in, score_all
 from contest.sampling.climbing import SIZE_BITS, Costs, class_outlooks, shortlist
 
-TRIES = 250
+TRIES = 150
 """Guesses that are weighed, times the square root of the number of moves from a guess."""
 FINALISTS = 24
 """The best of them, which are weighed again by looking one guess further ahead."""
@@ -40,13 +40,13 @@ class Position:
         self._problem = self._codes, loads, by_size, board.base
         self._tries = TRIES * sqrt(board.length * (board.base + board.length))
 
-    def best_guess(self, effort: float = 1) -> Code:
+    def best_guess(self, effort: float = 1, *, looks_ahead: bool = True) -> Code:
         """It need not be one of the codes. The time that it takes grows in step with `effort`."""
-        return self._best(int(self._tries * effort), effort)
+        return self._best(int(self._tries * effort), effort, looks_ahead)
 
     def best_code(self, effort: float = 1) -> Code:
         """The same among the codes, each of which could win."""
-        return self._best(0, effort)
+        return self._best(0, effort, True)
 
     def guesses_after(self, guess: Code) -> float:
         """An estimate of how many more are needed on average."""
@@ -57,10 +57,11 @@ class Position:
         """The same for each verdict that can come, by its index."""
         return self._by_verdict(score_all(self._codes, guess, compiled=True))
 
-    def _best(self, moves: int, effort: float) -> Code:
+    def _best(self, moves: int, effort: float, looks_ahead: bool) -> Code:
         if len(self._codes) <= 2:
             return code_in(self._codes, 0)
-        places = max(1, round(FINALISTS * effort)) if len(self._codes) <= LOOK_AHEAD_UP_TO else 1
+        looks_ahead &= len(self._codes) <= LOOK_AHEAD_UP_TO
+        places = max(1, round(FINALISTS * effort)) if looks_ahead else 1
         starts = 8 + int(self._tries * effort / 8)
         guesses, costs = shortlist(*self._problem, starts, moves, places)
         finalists = [code_in(guesses, int(row)) for row in np.flatnonzero(np.isfinite(costs))]

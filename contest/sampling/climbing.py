@@ -59,7 +59,7 @@ def shortlist(
     floor, guess, kick = _floor(loads), np.empty(length, np.uint8), size
     while tries > 0 and costs[0] * _SAME > floor:
         # Take turns: the best code not yet climbed from, and the best guess with two pegs changed.
-        row = starts.argmin()
+        row = int(starts.argmin())
         kick = (kick * 48_271 + 1) % (2**31 - 1)
         is_fresh = starts[row] < np.inf and (kick & 64 == 0 or starts[row] <= costs[0])
         for place in range(length):
@@ -85,7 +85,7 @@ def class_outlooks(
     """By the index of a verdict: the guesses that its codes need, judged by their best guess."""
     members, their_loads = np.empty(codes.shape, np.uint8), np.empty(len(codes), np.int64)
     needed = np.zeros(verdicts.max() + 1)
-    one = np.int64(1)  # for a literal, Numba would compile the search a second time
+    one = min(1, len(codes))  # for a literal, Numba would compile the search a second time
     for verdict in range(1, len(needed)):  # 0 is the win
         size = load = 0
         for row in range(len(codes)):

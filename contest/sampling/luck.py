@@ -19,9 +19,11 @@ from contest.game.notation import verdict_index
 from contest.game.search import search
 from contest.game.verdict import Turn
 from contest.sampling.choosing import Position
-from contest.sampling.walk import COLDNESS, Terrain
+from contest.sampling.walk import Terrain
 
 STOPS = 4_000
+COLDNESS = 1.8
+"""One for the whole path, or it would not look the same forwards and backwards."""
 SEARCH_STEPS = 2**17
 MAX_TURNS = 100
 """Later guesses count as they are, so that a bot in a loop does not cost minutes."""

@@ -10,18 +10,31 @@ from numpy.random import Generator
 from contest.game.codes import Codes
 from contest.game.evidence import NO_COLOUR, Evidence
 from contest.game.search import TURNS_PER_STEP, search
-from contest.sampling.walk import COLDNESS, Terrain
+from contest.sampling.walk import Terrain
 
-SEARCH_STEPS = 2**17
+NEAR_MISSES = 1_000
 WALKERS = 8
 ROUND = 128
 """The strides of one walker, after which the next has its turn and the coldness is set anew."""
 REDISCOVERIES = 12
 """So many fresh starts in a row that find nothing new suggest that nothing is left."""
 
-_TOO_FEW_FIT, _TOO_MANY_FIT = 0.15, 0.5  # of a round's strides
+_TOO_MANY_FIT = 0.5  # of a round's strides
 _NUDGE = 1.08
 _WARMEST, _COLDEST = 0.2, 6.0
+
+
+class Care(NamedTuple):
+    search_steps: int
+    coldness: float
+    """Of the walks, at the start."""
+    too_few_fit: float
+    """The share of a round's strides below which the walks are made colder."""
+
+
+QUICK = Care(2**15, 3.0, 0.15)
+THOROUGH = Care(2**17, 1.3, 0.04)
+"""It takes a few times as long for each code, but crosses between clusters more often."""
 
 
 class Sample(NamedTuple):
@@ -40,11 +53,13 @@ def sample_fitting(
     random: Generator,
     leads: Codes | None = None,
     *,
+    care: Care = QUICK,
     may_list: bool = True,
     is_enough: Callable[[Codes], bool] = lambda codes: False,
 ) -> Sample:
     """All that fit if a short search can list them, or else about `size`, within so many steps.
 
+    In a long game a step counts as several, so that the time stays level.
     Walks start from some of the `leads` that fit, or else from near the last lead.
     `is_enough` is shown the sample as it grows, and may settle for it.
     """
@@ -56,13 +71,13 @@ def sample_fitting(
     leads = leads[:: -max(1, len(leads) // WALKERS)][:WALKERS][::-1]
     starts = leads.compress([evidence.fits(lead) for lead in leads], axis=0)
     if may_list:
-        listed, is_complete = search(evidence, SEARCH_STEPS, 2 * size, random)
+        listed, is_complete = search(evidence, care.search_steps, 2 * size, random)
         if is_complete:
             return Sample(listed, True, nothing)
         # One may lie where no walk would go. The rest are its close kin, and would skew the sample.
         starts = np.concatenate([starts, listed[-1:]])
-    strides = steps // terrain.stride // (1 + terrain.turns // TURNS_PER_STEP)
-    party = _Party(terrain, starts, leads, strides, random)
+    strides = steps * TURNS_PER_STEP // (TURNS_PER_STEP + terrain.turns) // terrain.stride
+    party = _Party(terrain, starts, leads, strides, care, random)
     next_look = size // 4
     while party.strides > 0 and len(party.found) < size and party.rediscoveries < REDISCOVERIES:
         if party.walkers:
@@ -73,21 +88,29 @@ def sample_fitting(
             next_look *= 2
             if is_enough(party.codes()):
                 break
-    return Sample(party.codes(), False, nothing if party.found else party.near_misses(size // 4))
+    return Sample(
+        party.codes(), False, nothing if party.found else party.near_misses(min(size, NEAR_MISSES))
+    )
 
 
 class _Party:
     """Walkers that take turns, and what they have found."""
 
     def __init__(
-        self, terrain: Terrain, starts: Codes, leads: Codes, strides: int, random: Generator
+        self,
+        terrain: Terrain,
+        starts: Codes,
+        leads: Codes,
+        strides: int,
+        care: Care,
+        random: Generator,
     ) -> None:
         self.found = dict.fromkeys(_as_bytes(starts))
         self.walkers = deque(starts)
         self.strides = max(1, strides)
         self.rediscoveries = 0
         self._terrain, self._random = terrain, random
-        self._coldness = COLDNESS
+        _, self._coldness, self._too_few_fit = care
         self._scout = leads[-1] if len(leads) else np.full(terrain.length, NO_COLOUR, np.uint8)
         self._cooling = 4 * (len(terrain.palette) + terrain.length)  # strides
 
@@ -99,7 +122,7 @@ class _Party:
         new = self._add(fitting)
         if new:
             self.walkers.append(fitting[-1])
-        if len(fitting) < ROUND * _TOO_FEW_FIT:
+        if len(fitting) < ROUND * self._too_few_fit:
             self._coldness = min(self._coldness * _NUDGE, _COLDEST)
         elif len(fitting) > ROUND * _TOO_MANY_FIT and new < len(fitting) * 0.9:
             self._coldness = max(self._coldness / _NUDGE, _WARMEST)
@@ -123,7 +146,8 @@ class _Party:
         return _as_codes(self.found, self._terrain.length)
 
     def near_misses(self, size: int) -> Codes:
-        codes, misfits = (each[len(each) // 4 :] for each in self._trail)
+        settled = slice(len(self._trail.codes) // 4, None)
+        codes, misfits = self._trail.codes[settled], self._trail.misfits[settled]
         rows = np.append(np.arange(0, len(codes), 1 + len(codes) // (size + 1)), misfits.argmin())
         closest_first = codes[rows[misfits[rows].argsort(kind="stable")]]
         return _as_codes(dict.fromkeys(_as_bytes(closest_first)), self._terrain.length)[::-1]

@@ -18,8 +18,6 @@ from contest.game.codes import Codes
 from contest.game.compiler import inlined, kernel
 from contest.game.evidence import LANES, Evidence
 
-COLDNESS = 1.8
-"""At which a walk of a short game both moves freely and fits often."""
 FULL_WEIGHT = 2
 """Full counts vary less from code to code than shared counts, so an error in one says more."""
 
@@ -62,7 +60,7 @@ class Terrain:
         return trail
 
     def cool(self, start: NDArray[np.uint8], strides: int, random: Generator) -> Trail:
-        """Shake loose from any code, and settle where the misfit is low. It ends soon after a fit."""
+        """Shake loose from any code, and settle where the misfit is low. Ends soon after a fit."""
         # Only `random()` is used: NumPy's other ways to draw may change between its releases.
         drawn = self.palette[(random.random(self.length) * len(self.palette)).astype(np.intp)]
         code, stages = np.where(np.isin(start, self.palette, kind="table"), start, drawn), []
@@ -116,7 +114,7 @@ def _walk(
                     amiss = np.int8(shared_errors[turn] + held)
                     both = np.int16(FULL_WEIGHT * wrong * wrong + amiss * amiss)
                     squares = np.int32(squares + both)
-                after += squares
+                after += int(squares)
                 if after - misfit >= len(chances) - 1:
                     break
             rise = min(max(after - misfit, 0), len(chances) - 1)
@@ -135,8 +133,7 @@ def _walk(
             counts[new] -= gains
             misfit = after
         misfits[row] = misfit
-        for place in range(length):
-            codes[row, place] = code[place]
+        _copy(code, codes, row)
 
 
 @kernel
@@ -170,6 +167,13 @@ def _chances(coldness: float) -> NDArray[np.uint64]:
     for rise in range(len(chances) - 1):
         chances[rise] = exp(-coldness * rise) * 2**_DRAW_BITS
     return chances
+
+
+@inlined
+def _copy(code: NDArray[np.uint8], codes: Codes, row: int) -> None:
+    """Assigning a whole row would add seconds to the compiling."""
+    for place in range(len(code)):
+        codes[row, place] = code[place]
 
 
 @inlined

@@ -11,4 +11,5 @@ for module in ("bots.cli", "bots.entering", "oracle_server.cli", "oracle_server.
     import_module(module)
 warm_up()
 bench(make_strategy("knuth", Board(3, 2)), Board(3, 2))
+make_strategy("large", Board(3, 2))
 gc.freeze()

@@ -20,7 +20,7 @@ MAX_EXACT = 5_000_000
 """Boards of up to this many codes, 9x7 among them, are listed whole."""
 MAX_WITNESSES = 8
 SAMPLES = 4096
-STEPS = 220_000
+STEPS = 320_000
 _CLEAR_LEAD = 2.5  # standard deviations
 
 _CACHE = CandidateCache(max_bytes=256 * 2**20)

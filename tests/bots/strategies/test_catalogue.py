@@ -79,7 +79,7 @@ def test_random_consistent_guesses_each_candidate_about_as_often(board):
 def test_a_board_out_of_reach_is_refused_with_a_strategy_that_plays_it(name, board, fitting):
     with pytest.raises(OutOfReach, match=f"{name} cannot play {board}.*use {fitting}"):
         make_strategy(name, board)
-    assert bench(make_strategy(fitting, board, seed=0), board, games=1).solved == 1
+    assert bench(make_strategy(fitting, board, seed=0, effort=0.05), board, games=1).solved == 1
 
 
 def test_auto_takes_optimal_only_where_it_is_quick():

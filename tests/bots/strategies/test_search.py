@@ -11,8 +11,8 @@ from hypothesis import given, strategies as st
 
 from bots import bench, make_strategy
 from bots.offline.bench import play_out
-from bots.strategies.search import optimal
 from contest import Board, Turn, new_game, score, verdict_matrix
+from contest.solving import exact
 from contest.solving.symmetry import swap_images
 from tests.support.processes import output_of
 
@@ -90,7 +90,7 @@ def test_optimal_matches_an_exhaustive_search_from_any_position(position):
 def test_what_optimal_remembers_changes_none_of_its_guesses(board, monkeypatch):
     remembering, forgetting = [], []
     bench(make_strategy("optimal", board), board, on_game=remembering.append)
-    monkeypatch.setattr(optimal, "_MAX_FINDINGS", 2)
+    monkeypatch.setattr(exact, "_MAX_FINDINGS", 2)
     bench(make_strategy("optimal", board), board, on_game=forgetting.append)
     assert forgetting == remembering
 

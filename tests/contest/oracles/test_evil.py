@@ -3,14 +3,12 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from random import Random
 
-import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
 
 from benchmarks.count_then_bisect import count_then_bisect
 from contest import Board, Game, InvalidCode, Turn, Verdict, new_game
-from contest.oracles.evil import EvilOracle, NoWitness, population
-from contest.oracles.evil.walk import walk
+from contest.oracles.evil import EvilOracle, NoWitness, oracle
 from tests.support.games import (
     any_boards,
     codes_of,
@@ -144,37 +142,22 @@ def test_lost_witnesses_are_found_again_where_a_search_can():
     assert fits(witnesses[0], [*history, Turn((1,) * 40, verdict)])
 
 
-def test_a_walk_gone_astray_cannot_make_it_lie(monkeypatch):
-    strays = np.random.default_rng(0).integers(1, 100, (4096, 40), np.uint8)
-    monkeypatch.setattr(population, "walk", lambda *_: strays)
-    code, guess = (0,) * 39 + (1,), tuple(range(40))
-    answer = EvilOracle(LARGEST, b"").answer(guess, [Turn((0,) * 40, Verdict(39, 0))], [code])
-    assert answer == (plain_score(code, guess), (code,))
-
-
 @pytest.mark.parametrize(
-    ("zeros", "guess", "samples"),
-    [
-        (1, (1,) * 40, population.FIRST_SAMPLES),
-        (1, (0,) * 20 + (99,) * 20, population.SAMPLES),
-        (39, (1,) * 40, population.SAMPLES),
-    ],
-    ids=["a clear leader", "a tie", "a clear leader among few codes"],
+    ("guess", "stops_early"),
+    [((1,) * 40, True), ((0,) * 20 + (99,) * 20, False)],
+    ids=["a clear leader", "a tie"],
 )
-def test_sampling_stops_early_only_for_a_clear_leader_among_many_codes(
-    monkeypatch, zeros, guess, samples
-):
-    taken = []
+def test_sampling_stops_early_only_for_a_clear_leader(monkeypatch, guess, stops_early):
+    sizes, keep_most = [], oracle._keep_most
 
-    def spy(*arguments):
-        taken.extend(codes := walk(*arguments))
-        return codes
+    def spy(codes, *arguments, **options):
+        sizes.append(len(codes))
+        return keep_most(codes, *arguments, **options)
 
-    monkeypatch.setattr(population, "walk", spy)
-    history = [Turn((0,) * 40, Verdict(zeros, 0)), Turn((99,) * 40, Verdict(0, 0))]
-    code = (0,) * zeros + (2,) * (40 - zeros)
-    EvilOracle(LARGEST, b"").answer(guess, history, [code])
-    assert len(taken) == samples
+    monkeypatch.setattr(oracle, "_keep_most", spy)
+    history = [Turn((0,) * 40, Verdict(1, 0)), Turn((99,) * 40, Verdict(0, 0))]
+    EvilOracle(LARGEST, b"").answer(guess, history, [(0,) + (2,) * 39])
+    assert (sizes[0] < oracle.SAMPLES / 3) == stops_early
 
 
 def test_a_guess_of_another_board_is_refused():

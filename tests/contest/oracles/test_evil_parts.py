@@ -1,46 +1,21 @@
 import subprocess
 import sys
 import tracemalloc
-from collections import Counter
 from random import Random
 
-import numpy as np
 import pytest
 from hypothesis import given
 
 from contest import Board, Turn, Verdict, consistent
-from contest.game.evidence import Evidence
 from contest.oracles.evil import candidates, seconds_per_game
 from contest.oracles.evil.candidates import CandidateCache
-from contest.oracles.evil.walk import walk
 from tests.support.games import (
-    any_boards,
     fair_games,
-    fits,
     plain_candidates,
     plain_score,
     rows,
     small_boards,
 )
-
-
-def walk_from(code, board, history, samples):
-    starts = np.array([code], np.uint8)
-    return rows(walk(Evidence.of(board, history), starts, samples, 100, np.random.default_rng(0)))
-
-
-@given(fair_games(any_boards | small_boards))
-def test_a_walk_keeps_every_verdict(game):
-    board, code, history = game
-    assert all(fits(board.check(each), history) for each in walk_from(code, board, history, 20))
-
-
-def test_a_walk_visits_the_codes_that_fit_about_equally_often():
-    board, history = Board(4, 4), [Turn((0, 0, 1, 2), Verdict(1, 1))]
-    expected = plain_candidates(board, history)
-    visits = Counter(walk_from(expected[0], board, history, 500 * len(expected)))
-    assert sorted(visits) == expected
-    assert 400 < min(visits.values()) <= max(visits.values()) < 600
 
 
 @given(fair_games(small_boards))

@@ -3,11 +3,15 @@ from random import Random
 
 import pytest
 
+from bots import make_strategy
+from bots.offline.bench import play_out
 from bots.starters import starter
 from bots.strategies.large import Large
 from contest import Board, Turn, Verdict, all_codes, code_in, consistent, new_game, score
-from contest.coaching.information import best_candidate, best_guess, expected_bits
+from contest.coaching import advice
+from contest.coaching.information import gain_of
 from contest.coaching.lessons import coach
+from contest.solving.exact import Solver
 from oracle_server.coaching.hints import suggest_guess
 
 CLASSIC = Board(6, 4)
@@ -21,15 +25,36 @@ def test_knuths_own_example_leaves_the_published_counts():
     guesses = [(0, 0, 1, 1), (0, 2, 3, 3), (4, 4, 1, 4), (0, 4, 0, 5), (4, 5, 1, 4)]
     lessons = coach(CLASSIC, turns_against(guesses[-1], *guesses))
     assert [lesson.codes_left for lesson in lessons] == [256, 16, 3, 1, 1]
-    assert sum(lesson.bits_gained for lesson in lessons) == pytest.approx(log2(1296))
+    assert sum(lesson.gain.bits for lesson in lessons) == pytest.approx(log2(1296))
 
 
-def test_a_poor_opening_is_shown_the_most_telling_one():
-    [poor] = coach(CLASSIC, turns_against((5, 5, 5, 4), (0, 0, 0, 0)))
-    [good] = coach(CLASSIC, turns_against((5, 5, 5, 4), (2, 3, 4, 5)))
-    assert poor.better.guess == (0, 1, 2, 3)
-    assert poor.better.expected_bits == pytest.approx(good.expected_bits)
+def test_a_poor_opening_is_shown_the_best_one():
+    [poor] = coach(CLASSIC, turns_against((5, 5, 5, 4), (0, 0, 0, 1)))
+    [good] = coach(CLASSIC, turns_against((5, 5, 5, 4), (2, 2, 4, 5)))
+    assert sorted(map(poor.better.guess.count, set(poor.better.guess))) == [1, 1, 2]
+    assert poor.better.is_exact
     assert good.better is None
+
+
+def test_the_guess_that_tells_the_most_is_not_held_up_against_one_that_wins_sooner():
+    opening = [Turn((0, 0, 1, 2), Verdict(1, 1)), Turn((0, 3, 0, 4), Verdict(0, 3))]
+    left = consistent(all_codes(CLASSIC), opening)
+    code = code_in(left, len(left) - 1)
+    assert len(left) == 12
+    best, telling = (
+        coach(CLASSIC, [*opening, *turns_against(code, guess)])[-1]
+        for guess in [(1, 0, 4, 3), (3, 1, 5, 0)]
+    )
+    assert best.better is None
+    assert telling.gain.expected_bits > best.gain.expected_bits
+    assert telling.better.saving == pytest.approx(2.333 - 2.250, abs=0.001)
+
+
+def test_the_optimal_strategy_is_never_corrected():
+    strategy = make_strategy("optimal", CLASSIC)
+    for seed in range(60):
+        play_out(game := new_game(CLASSIC, seed=seed), strategy.new_player())
+        assert not any(lesson.better for lesson in coach(CLASSIC, game.history))
 
 
 def test_a_guess_names_the_first_verdict_that_rules_it_out():
@@ -47,21 +72,43 @@ def test_passing_over_the_last_code_is_pointed_out():
     assert [lesson.better and lesson.better.guess for lesson in lessons] == [None, (1,), None]
 
 
-@pytest.mark.parametrize("board", [Board(2, 7), Board(5, 3), Board(17, 2)], ids=str)
-def test_no_guess_of_a_small_board_tells_more_than_the_best(board):
-    random, codes = Random(1), all_codes(board)
-    for _ in range(5):
-        left = consistent(
-            codes, turns_against(board.random_code(random), board.random_code(random))
-        )
-        for choose, choice in ((best_guess, codes), (best_candidate, left)):
-            most = max(expected_bits(left, code_in(choice, row)) for row in range(len(choice)))
-            assert expected_bits(left, choose(board, left)) == pytest.approx(most)
+@pytest.mark.parametrize("board", [CLASSIC, Board(2, 7), Board(9, 3), Board(17, 2)], ids=str)
+def test_advice_from_an_estimate_holds_up_under_the_exact_search(board, monkeypatch):
+    monkeypatch.setattr(advice, "can_search", lambda *_: False)
+    random, solver, savings = Random(1), Solver(board), []
+    for _ in range(12):
+        turns = turns_against(*(board.random_code(random) for _ in range(4)))
+        for lesson in coach(board, turns, skip=1):
+            if lesson.better:
+                left = consistent(all_codes(board), turns[: lesson.number - 1])
+                own, better = lesson.turn.guess, lesson.better.guess
+                savings.append(solver.guesses_after(left, own) - solver.guesses_after(left, better))
+    assert len(savings) > 5
+    assert min(savings) > 0
+
+
+def test_where_codes_cannot_be_counted_the_gain_is_estimated():
+    board, random = Board(8, 7), Random(0)
+    turns = turns_against(*(board.random_code(random) for _ in range(3)))
+    codes = all_codes(board)
+    for lesson in coach(board, turns):
+        true = gain_of(lesson.turn, codes, is_sample=False)
+        assert (lesson.codes_before, lesson.gain.is_estimate) == (None, True)
+        assert lesson.gain[:2] == pytest.approx(true[:2], abs=0.3)
+        codes = consistent(codes, [lesson.turn])
+
+
+def test_on_a_huge_board_only_a_clearly_poor_guess_is_corrected():
+    board = Board(20, 10)
+    [poor], [good] = (
+        coach(board, turns_against(range(5, 15), guess)) for guess in ([0] * 10, range(10))
+    )
+    assert (poor.better.is_exact, good.better) == (False, None)
 
 
 def test_a_board_too_large_to_list_is_counted_once_few_codes_are_left():
     board = Board(8, 7)
-    game, player = new_game(board, seed=3), Large(board, seed=3).new_player()
+    game, player = new_game(board, seed=3), Large(board, seed=3, effort=0.1).new_player()
     while not game.solved:
         game.guess(player(game.history))
     counts = [lesson.codes_left for lesson in coach(board, game.history)]
@@ -116,8 +163,13 @@ def test_every_guess_that_cannot_win_is_shown_one_that_could(board):
         assert all(score(offered, turn.guess) == turn.verdict for turn in before)
 
 
-def test_a_probe_is_praised_only_after_a_thorough_search(monkeypatch):
-    turns = turns_against((4, 5, 1, 4), (0, 0, 1, 1), (0, 2, 3, 3), (4, 4, 1, 4), (0, 4, 0, 5))
-    assert coach(CLASSIC, turns)[3].is_good_probe
-    monkeypatch.setattr("contest.coaching.lessons.MAX_SEARCHES", 3)
-    assert not coach(CLASSIC, turns)[3].is_good_probe
+def test_a_probe_is_praised_only_if_no_guess_is_better():
+    opening = (0, 0, 1, 1), (0, 2, 3, 3)
+    good, poor = (
+        coach(CLASSIC, turns_against((4, 5, 1, 4), *opening, (4, 4, 1, 4), (0, 4, 0, 5)))[-1],
+        coach(CLASSIC, turns_against((4, 5, 1, 4), *opening, (0, 0, 0, 4)))[-1],
+    )
+    assert poor.contradiction
+    assert not poor.is_good_probe
+    assert good.contradiction
+    assert good.is_good_probe
