@@ -1,16 +1,21 @@
 """Times the searching strategies: `python -m benchmarks.solvers [PART ...] [--against COMMIT]`.
 
 Each plays every code of its board. The time is that of building the strategy and of all its games.
-With `--against`, the parts that are named after a strategy take turns with that commit.
+With `--against`, the parts that are named after a strategy take turns with that commit. So does
+`commands`, which times `oracle-bot bench` from start to end.
 """
 
+import os
+import subprocess
 import sys
+from pathlib import Path
 from statistics import median
-from time import process_time
+from time import perf_counter, process_time
 
 import numpy as np
 from numpy.typing import NDArray
 
+import contest
 from benchmarks.harness.checkouts import Checkouts, checkouts, read_options
 from bots import bench, make_strategy
 from contest import Board, Code
@@ -21,6 +26,7 @@ RACES = {
     "most-parts": (Board(8, 5), OPENING),
     "optimal": (Board(6, 4), None),
 }
+COMMANDS = "bench --strategy optimal", "bench --strategy knuth --base 8 --length 5"
 ROUNDS = 7
 
 
@@ -87,6 +93,33 @@ def race(sides: Checkouts, name: str, board: Board, opening: Code | None) -> Non
         )
 
 
+def command_seconds(arguments: str) -> tuple[float, float]:
+    """On the clock and of CPU time, for the `oracle-bot` of the checkout that runs this."""
+    variables = {name: value for name, value in os.environ.items() if "BYTECODE" not in name}
+    before, started = os.times(), perf_counter()
+    subprocess.run(
+        [sys.executable, "-m", "bots.cli", *arguments.split()],
+        cwd=Path(contest.__file__).resolve().parents[1],
+        env=variables,
+        capture_output=True,
+        check=True,
+    )
+    return perf_counter() - started, sum(os.times()[2:4]) - sum(before[2:4])
+
+
+def commands(sides: Checkouts) -> None:
+    for arguments in COMMANDS:
+        sides.run(command_seconds, arguments)  # compiles
+        rounds = [sides.run(command_seconds, arguments) for _ in range(ROUNDS)]
+        ours, *rivals = (np.median(side, axis=0) for side in zip(*rounds, strict=True))
+        print(f"oracle-bot {arguments}: {ours[0]:.2f} s, {ours[1]:.2f} s of CPU")
+        for theirs in rivals:
+            print(
+                f"  the other checkout: {theirs[0]:.2f} s, {theirs[1]:.2f} s of CPU; "
+                f"ours takes {ours[0] / theirs[0]:.2f} and {ours[1] / theirs[1]:.2f} of that"
+            )
+
+
 def plain() -> None:
     board, started = Board(8, 5), process_time()
     guesses = PlainKnuth(board).total(np.arange(board.size), board.index_of(OPENING))
@@ -105,11 +138,13 @@ def reach() -> None:
 
 def main() -> None:
     alone = {part.__name__: part for part in (plain, reach)}
-    options = read_options(__doc__, [*RACES, *alone])
+    options = read_options(__doc__, [*RACES, "commands", *alone])
     with checkouts(options.against) as sides:
         for name in options.parts:
             if name in RACES:
                 race(sides, name, *RACES[name])
+            elif name == "commands":
+                commands(sides)
             else:
                 alone[name]()
 

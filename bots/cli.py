@@ -1,5 +1,7 @@
 """The `oracle-bot` command."""
 
+import atexit
+import gc
 import signal
 import sys
 from contextlib import suppress
@@ -20,6 +22,8 @@ from bots.commands.submit import submit
 from bots.commands.terminal import complain
 from bots.strategies.interface import StrategyError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
 app = typer.Typer(
     help="Mastermind bots: enter a contest, measure a strategy, watch a solver, or play yourself.",
     no_args_is_help=True,
@@ -34,11 +38,18 @@ def main() -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # on Windows a pipe has no pegs in its code page
         sys.stdout.reconfigure(errors="replace")
     _end_tidily_on_signals()
+    _collect_garbage_seldom()
     try:
         app(prog_name="oracle-bot")
     except (StrategyError, ContestError) as error:
         complain(str(error))
         sys.exit(1)
+
+
+def _collect_garbage_seldom() -> None:
+    """Numba and a tree of games make many objects that last, and searching them is slow."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or Python would go through them all once more as it ends
 
 
 def _end_tidily_on_signals() -> None:

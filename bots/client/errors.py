@@ -1,6 +1,9 @@
 """What can go wrong between a bot and a server."""
 
-from bots.protocol.games import ErrorBody
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # every command imports this file, and the models are slow to import
+    from bots.protocol.games import ErrorBody
 
 
 class ContestError(Exception):
@@ -10,7 +13,7 @@ class ContestError(Exception):
 class Refused(ContestError):
     """The server said no, and would say so again."""
 
-    def __init__(self, refusal: ErrorBody) -> None:
+    def __init__(self, refusal: "ErrorBody") -> None:
         self.status, self.error, self.reason = (
             refusal["status"],
             refusal["error"],

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 from platformdirs import user_state_path
-from pydantic_core import to_json
 
 from bots.commands.options import (
     AsJson,
@@ -42,6 +41,8 @@ def submit(
 ) -> None:
     """Hand a bot's source in to a hosted contest, and wait for its result."""
     check_names_a_team(team, team_token)
+    from pydantic_core import to_json
+
     from bots.submitting import read_source, submit_source  # only this command pays for the client
 
     source, said = read_source(path), set[str]()

@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from bots.protocol.contests import EntryBasics
 from bots.protocol.leaderboard import Figures
 from bots.protocol.reading import otherwise
+from bots.protocol.timing import GUESS_SECONDS, START_SECONDS
 from contest.competition.plan import BoardPlan
 
 MIB = 2**20
@@ -35,8 +36,8 @@ class Limits(NamedTuple):
     """All seconds but `wait_seconds` are of CPU time."""
 
     build_seconds: float = 60
-    guess_seconds: float = 5
-    start_seconds: float = 10
+    guess_seconds: float = GUESS_SECONDS
+    start_seconds: float = START_SECONDS
     run_seconds: float = 600
     wait_seconds: float = 10
     """For how long a bot that owes a guess may do nothing at all."""

@@ -11,7 +11,7 @@ from contextlib import suppress
 from math import inf
 from typing import NamedTuple, TypeAlias, cast
 
-from bots.protocol.hosting import LIMITS
+from bots.protocol.timing import GUESS_SECONDS, START_SECONDS
 
 LONGEST_ANSWER = 64 * 1024
 _WATCH_SECONDS = 0.05
@@ -28,8 +28,8 @@ Process: TypeAlias = subprocess.Popen[bytes]
 
 
 class ProgramLimits(NamedTuple):
-    guess_seconds: float = LIMITS.guess_seconds  # so that `oracle-bot bench` foretells the judge
-    start_seconds: float = LIMITS.start_seconds
+    guess_seconds: float = GUESS_SECONDS  # so that `oracle-bot bench` foretells the judge
+    start_seconds: float = START_SECONDS
     """More time for a copy's first guess."""
     jobs: int = 1
     """How many copies may run at once."""
