@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from bots import bench
-from bots.commands.bench import ready_to_bench
+from bots.commands.scheduling import ready_to_bench
 from bots.offline.bench import PlayedGame
 from bots.strategies.bot import Bot
 from contest import Board

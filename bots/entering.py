@@ -1,7 +1,6 @@
 """Enters a contest and plays it to the end."""
 
 import asyncio
-import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime, timedelta
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from yarl import URL
 
-from bots.client.addresses import contest_url
+from bots.client.addresses import contest_url, find_contest
 from bots.client.applying import apply
 from bots.client.connection import Connection, connect, http_url
 from bots.client.entry_keys import KeyFile
@@ -20,7 +19,7 @@ from bots.client.oracles import Oracles
 from bots.client.remote_game import RemoteGame
 from bots.offline.rehearsal import FromTheStart, begin_a_game, copes_side_by_side, rehearse
 from bots.offline.tally import Tally
-from bots.protocol.contests import ContestBasics, EntryBasics
+from bots.protocol.contests import EntryBasics
 from bots.protocol.games import board_of
 from bots.protocol.leaderboard import LeaderboardReply, RankedRow
 from bots.rounds import GAMES_AT_ONCE, play_rounds
@@ -37,7 +36,6 @@ _ONE_AT_A_TIME = (
     "guess then waits for the server. A bot that reads its whole game from each line does not. "
     "Any errors of the bot's above came from trying it on several games at once."
 )
-_is_entry = re.compile(r".*/entry/[\w-]{22}/?").fullmatch
 
 
 class Outcome(NamedTuple):
@@ -68,6 +66,7 @@ async def play_contest(
     entry_key: str | None = None,
     state_dir: Path | None = None,
     seed: int | None = None,
+    effort: float = 1,
     pause: float = 0.0,
     patience: float = 120.0,
     limits: ProgramLimits | None = None,
@@ -86,13 +85,11 @@ async def play_contest(
     """
     given_url = contest_url(url)
     async with AsyncExitStack() as stack:
-        bot = stack.enter_context(Bot(strategy_name, on_notice, seed=seed, limits=limits))
+        bot = stack.enter_context(
+            Bot(strategy_name, on_notice, seed=seed, effort=effort, limits=limits)
+        )
         connection = await stack.enter_async_context(connect(patience, on_notice))
-        if _is_entry(given_url.path):
-            given_url = http_url(
-                (await connection.fetch(EntryBasics, given_url))["contest"], given_url
-            )
-        contest = await connection.fetch(ContestBasics, given_url)
+        contest, given_url = await find_contest(connection, given_url)
         entry_url = http_url(contest["entry"], given_url)
         boards = {plan.board for plan in contest["boards"]} or {board_of(contest)}
         built_in = bot.built_in_name(boards)

@@ -1,14 +1,18 @@
 """`oracle-bot bench`."""
 
 import json
-from typing import Annotated
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, TextIO
 
 import typer
+from rich.table import Table
 
 from bots.commands.options import (
     USUAL,
     AsJson,
     Base,
+    Effort,
     GuessSeconds,
     Jobs,
     Length,
@@ -19,41 +23,86 @@ from bots.commands.options import (
     StrategyName,
     code_option,
 )
-from bots.commands.report import print_json, print_tally, showing_progress, solve_command
+from bots.commands.report import print_tally, showing_progress, solve_command, with_margin
+from bots.commands.scheduling import (
+    Contest,
+    Preset,
+    Raw,
+    contests_schedule,
+    label_of,
+    ready_to_bench,
+)
 from bots.commands.terminal import out, printable, remark
 from bots.offline import bench as offline
 from bots.offline.bench import PlayedGame
+from bots.offline.schedule import Schedule
+from bots.offline.tally import Tally
 from bots.strategies.bot import Bot
-from bots.strategies.catalogue import make_strategy, resolve
-from bots.strategies.interface import Strategy
-from bots.strategies.loops import StoppingLoops
+from bots.strategies.catalogue import resolve
 from bots.strategies.program.process import ProgramLimits
-from bots.strategies.program.strategy import is_program
 from contest import Board, Code
+from contest.competition.plan import BoardPlan
+from contest.competition.statistics import Sample, combined_margin
 from contest.game.board import MAX_GUESSES
 from contest.game.codes import MAX_LISTED
-from contest.oracles.evil.cost import needs_kernels, warm_up
 
 _GAMES_WITHOUT_A_CODE = 100
 _WORST_SHOWN = 3
 
 
+@dataclass
+class _Run:
+    """Of one board."""
+
+    plan: BoardPlan
+    strategy: str
+    games_file: TextIO | None
+    tally: Tally = field(init=False)
+    worst: list[PlayedGame] = field(default_factory=list)
+
+    def take(self, game: PlayedGame) -> None:
+        worst = self.worst
+        if len(worst) < _WORST_SHOWN or len(game.history) > len(worst[-1].history):
+            others = (each for each in worst if each.code != game.code)
+            worst[:] = sorted([*others, game], key=lambda each: -len(each.history))[:_WORST_SHOWN]
+        if self.games_file:
+            print(json.dumps(_as_json(game, self.plan)), file=self.games_file)
+
+    def as_json(self) -> dict[str, Any]:
+        return self.tally.as_json() | {
+            "adjusted_mean": self.tally.adjusted_mean,
+            "adjusted_sd": self.tally.adjusted_sd,
+            "strategy": self.strategy,
+            "base": self.plan.base,
+            "length": self.plan.length,
+            "oracle_type": self.plan.oracle_type,
+            "worst_codes": [game.code for game in self.worst],
+        }
+
+
 def bench(
+    context: typer.Context,
     base: Base = 6,
     length: Length = 4,
+    preset: Preset = None,
+    contest: Contest = None,
     strategy: StrategyName = "auto",
     games: Annotated[
         int | None,
         typer.Option(
-            min=1, help="How many games to draw. Otherwise every code, or 100 against evil."
+            min=1,
+            help="How many games to draw on each board. "
+            "Otherwise the contest's, every code, or 100 against evil.",
         ),
     ] = None,
     oracle: Oracle = "fair",
     opening: Opening = None,
     seed: Seed = 0,
+    effort: Effort = 1,
     max_guesses: Annotated[
         int, typer.Option(min=1, help="Where a game counts as lost.")
     ] = MAX_GUESSES,
+    raw: Raw = False,
     games_file: Annotated[
         typer.FileTextWrite | None,
         typer.Option(lazy=False, help="Write each game to this file, as a line of JSON."),
@@ -63,78 +112,96 @@ def bench(
     jobs: Jobs = USUAL.jobs,
     as_json: AsJson = False,
 ) -> None:
-    """Measure a strategy offline, on every code of a board or on drawn ones."""
-    board = Board(base, length)
-    first_guess = code_option("--opening", opening, board)
-    name = resolve(strategy, board)
-    if games is None and oracle != "fair":
-        games = _GAMES_WITHOUT_A_CODE
-    worst: list[PlayedGame] = []
-
-    def take(game: PlayedGame) -> None:
-        if len(worst) < _WORST_SHOWN or len(game.history) > len(worst[-1].history):
-            others = (each for each in worst if each.code != game.code)
-            worst[:] = sorted([*others, game], key=lambda each: -len(each.history))[:_WORST_SHOWN]
-        if games_file:
-            print(json.dumps(_as_json(game)), file=games_file)
-
+    """Measure a strategy offline, on one board or on those of a contest."""
+    of_contest = contests_schedule(context, preset, contest)
+    alone = BoardPlan(base, length, oracle, _GAMES_WITHOUT_A_CODE, max_guesses)
+    schedule = of_contest or Schedule([alone], has_every_code=oracle == "fair")
+    first_guess = code_option("--opening", opening, Board(base, length))
+    runs = [_Run(plan, resolve(strategy, plan.board), games_file) for plan in schedule.plans]
     limits = ProgramLimits(guess_seconds, start_seconds, jobs)
-    with showing_progress() as show, Bot(name, remark, seed=seed, limits=limits) as bot:
-        benched = ready_to_bench(bot, board, first_guess, max_guesses)
-        if games is None and board.size > MAX_LISTED:
-            raise typer.BadParameter(
-                f"{board} has too many codes to play them all, so say how many to draw",
-                param_hint="--games",
+    with (
+        showing_progress() as show,
+        Bot(strategy, remark, seed=seed, effort=effort, limits=limits) as bot,
+    ):
+        # All first, so that a board beyond the strategy's reach is refused at once.
+        ready = [
+            ready_to_bench(bot, run.plan.board, first_guess, run.plan.max_guesses) for run in runs
+        ]
+        for number, (run, benched) in enumerate(zip(runs, ready, strict=True)):
+            board, drawn = run.plan.board, schedule.games_on(run.plan, games)
+            if drawn is None and board.size > MAX_LISTED:
+                raise typer.BadParameter(
+                    f"{board} has too many codes to play them all, so say how many to draw",
+                    param_hint="--games",
+                )
+            # An exact mean has no luck in it, but each of its games still has.
+            is_exact = offline.is_exact(benched, drawn)
+            run.tally = offline.bench(
+                *(benched, board),
+                games=drawn,
+                oracle_type=run.plan.oracle_type,
+                seed=(seed or 0) + number,
+                max_guesses=run.plan.max_guesses,
+                on_progress=show,
+                adjust=not raw and (not is_exact or as_json or games_file is not None),
+                on_game=run.take,
             )
-        tally = offline.bench(
-            benched,
-            board,
-            games=games,
-            oracle_type=oracle,
-            seed=seed,
-            max_guesses=max_guesses,
-            on_progress=show,
-            adjust=True,
-            on_game=take,
-        )
 
-    if as_json:
-        print_json(
-            tally,
-            adjusted_mean=tally.adjusted_mean,
-            adjusted_sd=tally.adjusted_sd,
-            strategy=name,
-            base=base,
-            length=length,
-            oracle_type=oracle,
-            worst_codes=[game.code for game in worst],
-        )
+    if of_contest:
+        (_print_score_as_json if as_json else _print_score)(schedule, runs)
+    elif as_json:
+        print(json.dumps(runs[0].as_json()))
     else:
-        out.print(printable(f"{name} on {board} against the {oracle} oracle"))
-        out.print("To watch its longest games:")
-        for game in worst:
-            command = solve_command(name, board, game.code, first_guess)
-            out.print(f"  {command}  # {len(game.history)} guesses")
-        print_tally(tally, sampled=games is not None)
+        sampled = schedule.games_on(alone, games) is not None
+        _print_board(runs[0], first_guess, sampled=sampled)
 
 
-def ready_to_bench(
-    bot: Bot, board: Board, opening: Code | None = None, max_guesses: int = MAX_GUESSES
-) -> Strategy:
-    strategy = bot.strategy_for(board, opening)
-    # Compiling is start-up, not playing time.
-    if needs_kernels(board):
-        warm_up()
-    if bot.is_built_in:
-        tiny = Board(3, 3)
-        offline.bench(make_strategy(resolve(bot.name, board), tiny), tiny)
-    # A line holds the whole game, so a program would take minutes to lose one by looping.
-    stops_loops = is_program(bot.name) and max_guesses == MAX_GUESSES
-    return StoppingLoops(strategy, board) if stops_loops else strategy
+def _print_board(run: _Run, opening: Code | None, *, sampled: bool) -> None:
+    board, oracle = run.plan.board, run.plan.oracle_type
+    out.print(printable(f"{run.strategy} on {board} against the {oracle} oracle"))
+    out.print("To watch its longest games:")
+    for game in run.worst:
+        command = solve_command(run.strategy, board, game.code, opening)
+        out.print(f"  {command}  # {len(game.history)} guesses")
+    print_tally(run.tally, sampled=sampled)
 
 
-def _as_json(game: PlayedGame) -> dict[str, object]:
+def _print_score(schedule: Schedule, runs: Sequence[_Run]) -> None:
+    card = schedule.scorecard([run.tally for run in runs])
+    table = Table("board", "solved", "mean", "worst", "share", "weight", box=None)
+    for number, run in enumerate(runs):
+        tally = run.tally
+        margin = combined_margin([Sample(tally.solved, tally.best_error)])
+        table.add_row(
+            label_of(run.plan),
+            f"{tally.solved:,} of {tally.games:,}",
+            "" if tally.best_mean is None else with_margin(tally.best_mean, margin),
+            str(tally.worst or ""),
+            *([f"{card.shares[number]:.0%}", f"{card.weights[number]:.2f}"] if card else []),
+        )
+    out.print(table)
+    if card:
+        out.print(f"Score: {with_margin(card.score, card.margin)}.", style="bold")
+        out.print("One guess a game fewer on a board lowers it by about that board's weight.")
+    else:
+        out.print("There is no score until a game is solved on every board.", style="bold")
+    if lost := sum(run.tally.lost for run in runs):
+        out.print(f"It lost {lost:,} of the games. A bot that solves more ranks higher.")
+
+
+def _print_score_as_json(schedule: Schedule, runs: Sequence[_Run]) -> None:
+    card = schedule.scorecard([run.tally for run in runs])
+    boards = [
+        run.as_json() | {"share": card and card.shares[n], "weight": card and card.weights[n]}
+        for n, run in enumerate(runs)
+    ]
+    figures = {"score": card and card.score, "score_margin": card and card.margin}
+    print(json.dumps(figures | {"scoring": schedule.scoring, "boards": boards}))
+
+
+def _as_json(game: PlayedGame, plan: BoardPlan) -> dict[str, object]:
     return {
+        "base": plan.base,
         "code": game.code,
         "solved": game.solved,
         "attempts": len(game.history),

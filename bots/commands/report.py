@@ -88,6 +88,10 @@ def print_tally(tally: Tally, *, sampled: bool) -> None:
         out.print(f"With the luck taken out: mean {tally.adjusted_mean:.3f}{margin}.")
 
 
+def with_margin(figure: float, margin: float | None, sign: str = "") -> str:
+    return f"{figure:{sign}.3f} ± {margin:.3f}" if margin else f"{figure:{sign}.3f}"
+
+
 def solve_command(strategy: str, board: Board, code: Code, opening: Code | None = None) -> str:
     """For the user's shell."""
     words = ["oracle-bot", "solve", "--strategy", strategy, "--base", str(board.base)]

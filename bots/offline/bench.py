@@ -1,12 +1,14 @@
 """Plays a strategy offline, to see how good it is."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, product
 from random import Random
 from time import perf_counter
 from typing import NamedTuple
+
+import numpy as np
 
 from bots.offline.lockstep import play_in_lockstep
 from bots.offline.tally import Tally
@@ -14,9 +16,9 @@ from bots.strategies.interface import Player, Strategy, jobs_of
 from bots.strategies.tree import DecisionTree
 from contest import Board, Code, Game, new_game
 from contest.competition.plan import BoardPlan
-from contest.competition.results import Adjustment, BoardResult, SkillResult, in_units
+from contest.competition.results import Adjustment, BoardResult, in_units
 from contest.competition.skill import luck_of_games
-from contest.competition.splits import History
+from contest.competition.splits import History, can_be_split
 from contest.game.board import MAX_GUESSES
 from contest.oracles.fair import FairOracle
 from contest.oracles.interface import OracleType
@@ -52,41 +54,65 @@ def bench(
 ) -> Tally:
     """Play so many games, drawn from the seed, or else one for every code of the board.
 
-    With `adjust`, the games' luck is measured too, on the boards on which a contest would do so.
+    With `adjust`, the luck of fair games is measured too.
     `on_game` is told of each game, in the order in which they were dealt.
     """
-    tally = Tally(games=board.size if games is None else games)
-    plan = BoardPlan(board.base, board.length, oracle_type, tally.games, max_guesses)
-    adjust = adjust and SkillResult.adjusts(plan)
+    tally = Tally(games=0)
+    play_games(
+        *(strategy, BoardPlan(board.base, board.length, oracle_type, 0, max_guesses), tally),
+        games=games,
+        seed=seed,
+        adjust=adjust,
+        on_progress=on_progress,
+        on_game=on_game,
+    )
+    return tally
+
+
+def play_games(
+    strategy: Strategy,
+    plan: BoardPlan,
+    tally: Tally,
+    *,
+    games: int | None,
+    seed: int | None,
+    adjust: bool,
+    on_progress: Callable[[Tally], None] | None,
+    on_game: Callable[[PlayedGame], None],
+) -> None:
+    """As `bench`, but adds to a tally, with the games that the seed deals after those in it."""
+    board, is_fair, first = plan.board, plan.oracle_type == "fair", tally.games
+    tally.games += board.size if games is None else games
+    tally.is_exact = is_fair and not first and is_exact(strategy, games)
+    # Listed boards share the work between games. A walk does not, and is too dear for every code.
+    is_listed = can_be_split(plan)
+    adjust = adjust and is_fair and (is_listed or games is not None)
     unmeasured: list[PlayedGame] = []
-    adjustment = Adjustment()
-    started = perf_counter()
-    if isinstance(strategy, DecisionTree) and strategy.is_for(board) and oracle_type == "fair":
-        finished = _played_in_lockstep(_codes(board, games, seed), strategy, max_guesses)
-    else:
-        finished = _played(_dealt(board, oracle_type, games, seed), strategy, max_guesses)
-    for game in finished:
+    started = perf_counter() - tally.seconds
+    for game in _played(strategy, plan, games, _seeds(seed, first, tally.games)):
         tally.count(len(game.history), solved=game.solved)
         tally.attempts += len(game.history)
         tally.seconds = perf_counter() - started
-        if adjust:
-            unmeasured.append(game)
-        else:
+        if not adjust:
             on_game(game)
-        if unmeasured and (len(unmeasured) == _MEASURED_AT_ONCE or tally.finished == tally.games):
-            for played in _with_luck(board, unmeasured):
-                if played.luck is not None:
-                    luck = in_units(played.luck)
-                    adjustment = adjustment.plus(Adjustment.of_game(len(played.history), luck))
-                on_game(played)
-            unmeasured.clear()
-            started = perf_counter() - tally.seconds  # measuring is not playing
+        elif is_listed:
+            unmeasured.append(game)
+            if len(unmeasured) == _MEASURED_AT_ONCE or tally.finished == tally.games:
+                _take(_with_listed_luck(board, unmeasured), tally, on_game)
+                unmeasured.clear()
+        else:
+            _take([_with_walked_luck(board, game, f"{seed} {tally.finished}")], tally, on_game)
+        started = perf_counter() - tally.seconds  # measuring is not playing
         if on_progress:
             on_progress(tally)
     if adjust:
-        result = BoardResult(plan, tally, adjustment)
+        result = BoardResult(plan, tally, tally.adjustment)
         tally.adjusted_mean, tally.adjusted_sd = result.adjusted_mean, result.adjusted_deviation
-    return tally
+
+
+def is_exact(strategy: Strategy, games: int | None) -> bool:
+    """Whether the mean of so many fair games is the strategy's true one."""
+    return games is None and isinstance(strategy, DecisionTree)
 
 
 def play_out(game: Game, player: Player, max_guesses: int = MAX_GUESSES) -> None:
@@ -96,7 +122,36 @@ def play_out(game: Game, player: Player, max_guesses: int = MAX_GUESSES) -> None
             return
 
 
-def _played(games: Iterator[Game], strategy: Strategy, max_guesses: int) -> Iterator[PlayedGame]:
+def _seeds(seed: int | None, first: int, stop: int) -> Iterator[int]:
+    """One for each game."""
+    random = Random(seed)
+    return islice((random.getrandbits(64) for _ in range(stop)), first, None)
+
+
+def _codes(board: Board, count: int | None, seeds: Iterator[int]) -> Iterator[Code]:
+    """The hidden codes of fair games: so many drawn ones, or else every code."""
+    if count is None:
+        return product(range(board.base), repeat=board.length)
+    return (_code_of(new_game(board, seed=seed)) for seed in seeds)
+
+
+def _played(
+    strategy: Strategy, plan: BoardPlan, count: int | None, seeds: Iterator[int]
+) -> Iterator[PlayedGame]:
+    board = plan.board
+    if plan.oracle_type != "fair":
+        games = (new_game(board, plan.oracle_type, seed=seed) for seed in seeds)
+        return _played_singly(games, strategy, plan.max_guesses)
+    codes = _codes(board, count, seeds)
+    if isinstance(strategy, DecisionTree) and strategy.is_for(board):
+        return _played_in_lockstep(codes, strategy, plan.max_guesses)
+    games = (Game(board, FairOracle(code)) for code in codes)
+    return _played_singly(games, strategy, plan.max_guesses)
+
+
+def _played_singly(
+    games: Iterator[Game], strategy: Strategy, max_guesses: int
+) -> Iterator[PlayedGame]:
     """In their order, though a program may play several at once."""
 
     def play(game: Game) -> PlayedGame:
@@ -124,31 +179,27 @@ def _played_in_lockstep(
             yield PlayedGame(code, history, bool(history) and history[-1].wins, None)
 
 
-def _with_luck(board: Board, games: list[PlayedGame]) -> Iterator[PlayedGame]:
+def _with_listed_luck(board: Board, games: list[PlayedGame]) -> Iterator[PlayedGame]:
     solved = [game.history for game in games if game.solved]
     lucks = iter(luck_of_games(board, solved) if solved else ())
     return (game._replace(luck=next(lucks)) if game.solved else game for game in games)
 
 
-def _dealt(
-    board: Board, oracle_type: OracleType, count: int | None, seed: int | None
-) -> Iterator[Game]:
-    if count is None and oracle_type == "fair":
-        return (Game(board, FairOracle(code)) for code in _every_code(board))
-    random = Random(seed)
-    drawn = range(board.size if count is None else count)
-    return (new_game(board, oracle_type, seed=random.getrandbits(64)) for _ in drawn)
+def _with_walked_luck(board: Board, game: PlayedGame, seed: str) -> PlayedGame:
+    from contest.sampling.luck import luck_by_walking  # imports Numba
+
+    if not game.solved:
+        return game
+    random = np.random.default_rng(Random(f"luck {seed}").getrandbits(128))
+    return game._replace(luck=sum(luck_by_walking(board, game.code, game.history, random)))
 
 
-def _codes(board: Board, count: int | None, seed: int | None) -> Iterator[Code]:
-    """Those of the fair games that `_dealt` gives."""
-    if count is None:
-        return _every_code(board)
-    return map(_code_of, _dealt(board, "fair", count, seed))
-
-
-def _every_code(board: Board) -> Iterator[Code]:
-    return product(range(board.base), repeat=board.length)
+def _take(games: Iterable[PlayedGame], tally: Tally, on_game: Callable[[PlayedGame], None]) -> None:
+    for game in games:
+        if game.luck is not None:
+            sums = Adjustment.of_game(len(game.history), in_units(game.luck))
+            tally.adjustment = tally.adjustment.plus(sums)
+        on_game(game)
 
 
 def _code_of(game: Game) -> Code:

@@ -1,8 +1,10 @@
 """How a bot did over a number of games."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from math import sqrt
 from typing import Any
 
+from contest.competition.results import Adjustment
 from contest.competition.standings import Score
 
 
@@ -18,10 +20,28 @@ class Tally(Score):
     """The mean with the luck taken out, if that was measured."""
     adjusted_sd: float | None = None
     """The standard deviation of one adjusted game."""
+    adjustment: Adjustment = field(default_factory=Adjustment)
+    """The sums behind those two."""
+    is_exact: bool = False
+    """Whether playing again would give the very same games, one for each code."""
 
     @property
     def finished(self) -> int:
         return self.solved + self.lost
+
+    @property
+    def best_mean(self) -> float | None:
+        """With the luck taken out, if that was measured."""
+        return self.mean if self.adjusted_mean is None else self.adjusted_mean
+
+    @property
+    def best_error(self) -> float | None:
+        """The standard error of that."""
+        if self.is_exact:
+            return 0
+        if self.adjusted_sd is None:
+            return self.standard_error
+        return self.adjusted_sd / sqrt(self.solved)
 
     def as_json(self) -> dict[str, Any]:
         return {

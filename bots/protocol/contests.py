@@ -10,6 +10,7 @@ from bots.protocol.games import BoardSize, GameProgress
 from bots.protocol.reading import otherwise
 from contest.competition.entry_terms import RankedEntry
 from contest.competition.plan import BoardPlan, CodeSharing, FactoryPlan
+from contest.competition.results import Scoring
 from contest.oracles.interface import OracleType
 
 Admission: TypeAlias = Literal["open", "join_code", "roster"]
@@ -25,6 +26,7 @@ class ContestBasics(BoardSize):
     """Where many guesses can be posted at once."""
     boards: Annotated[tuple[BoardPlan | FactoryPlan, ...], *otherwise(())]
     codes: Annotated[CodeSharing, *otherwise("shared")]
+    scoring: Annotated[Scoring, *otherwise("guesses")]
     ranked_entry: Annotated[RankedEntry, *otherwise("first")]
     admission: Annotated[Admission, *otherwise("open")]
     bots: NotRequired[str]

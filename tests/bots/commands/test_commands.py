@@ -5,12 +5,12 @@ import sys
 import pytest
 
 
-def test_help_imports_neither_numba_nor_the_http_client():
+def test_help_imports_neither_numba_nor_the_http_client_nor_its_models():
     command = [sys.executable, "-X", "importtime", "-m", "bots.cli", "--help"]
     run = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "typer" in imported
-    assert not imported & {"numba", "aiohttp"}
+    assert not imported & {"numba", "aiohttp", "pydantic"}
 
 
 def test_bench_prints_one_json_object(oracle_bot):
@@ -22,20 +22,24 @@ def test_bench_prints_one_json_object(oracle_bot):
 
 def test_bench_draws_a_histogram(oracle_bot):
     lines = oracle_bot("bench", "--strategy", "knuth").out.splitlines()
-    assert lines[-3].split() == ["5", "694", "█" * 40]
-    assert "in 5,801 guesses: mean 4.476, worst 5" in lines[-2]
-    assert lines[-1] == "With the luck taken out: mean 4.476."
+    assert lines[-2].split() == ["5", "694", "█" * 40]
+    assert "in 5,801 guesses: mean 4.476, worst 5" in lines[-1]
 
 
-def test_bench_adjusts_the_games_that_a_contest_would(oracle_bot):
+def test_bench_adjusts_fair_games_on_any_board(oracle_bot):
     def figures(*options):
         return json.loads(oracle_bot("bench", "--games", 40, "--json", *options).out)
 
     drawn = figures("--strategy", "knuth")
     assert drawn["adjusted_mean"] == pytest.approx(5801 / 1296, abs=0.04)
     assert 0 < drawn["adjusted_sd"] < 0.125
-    for unadjusted in (("--oracle", "nice"), ("--base", 12, "--length", 6)):
-        found = figures("--strategy", "large", *unadjusted)
+    walked = figures("--base", 12, "--length", 6, "--effort", 0.05)
+    assert 0 < walked["adjusted_sd"] < 0.4
+    assert (
+        "luck taken out: mean 4.4" in oracle_bot("bench", "--games", 40, "--strategy", "knuth").out
+    )
+    for unadjusted in (["--oracle", "nice"], ["--raw"]):
+        found = figures("--strategy", "knuth", *unadjusted)
         assert (found["adjusted_mean"], found["adjusted_sd"]) == (None, None)
 
 
@@ -89,7 +93,7 @@ def test_solve_shows_each_verdict_and_the_codes_left(oracle_bot):
 
 
 def test_on_a_huge_board_solve_counts_the_codes_once_they_are_few(oracle_bot):
-    run = oracle_bot("solve", "--base", 20, "--length", 12, "--seed", 1)
+    run = oracle_bot("solve", "--base", 20, "--length", 12, "--seed", 1, "--effort", 0.1)
     _, first, *_, last_but_one, last, _ = run.out.splitlines()
     assert first.endswith("partial")
     assert last_but_one.endswith("left")
