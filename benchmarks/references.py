@@ -3,6 +3,7 @@
 Everything is seeded, so the file changes only when a strategy or the evil oracle does.
 """
 
+import argparse
 import json
 from collections.abc import Iterator
 from itertools import product
@@ -15,8 +16,8 @@ from oracle_server.contests.standings.references import RECORDS, record_key
 
 SEARCHED_UP_TO = 8**5  # codes
 LARGE_BOARDS = [
-    *[(16, 4), (16, 6), (16, 8), (20, 5), (20, 10), (26, 4), (26, 5), (26, 6), (50, 20)],
-    *[(100, 10), (100, 20), (100, 40)],
+    *[(15, 6), (16, 4), (16, 6), (16, 8), (20, 5), (20, 10), (26, 4), (26, 5), (26, 6), (50, 20)],
+    *[(100, 4), (100, 10), (100, 20), (100, 40)],
 ]
 
 
@@ -25,31 +26,38 @@ def matches() -> Iterator[tuple[Board, OracleType, str]]:
         board = Board(base, length)
         if board.size > SEARCHED_UP_TO:
             yield board, "fair", "large"
+            yield board, "evil", "large"
             continue
         for strategy in ("knuth", "most-parts", "random-consistent"):
             yield board, "fair", strategy
             yield board, "evil", strategy
 
 
-def play(board: Board, oracle_type: OracleType, strategy: str) -> dict[str, int]:
-    """How many games took each number of guesses."""
+def play(board: Board, oracle_type: OracleType, strategy: str) -> dict[str, float]:
+    """How many games took each number of guesses, and for `large` the `mean` without luck."""
     games: int | None
-    if oracle_type == "evil":
+    if strategy == "large":
+        is_huge = board.base * board.length > 200
+        games = {"fair": 15 if is_huge else 100, "evil": 3 if is_huge else 10}[oracle_type]
+    elif oracle_type == "evil":
         games = 50
-    elif strategy == "large":
-        games = 200 if board.base * board.length <= 200 else 20
     else:
         games = 2_000 if strategy == "random-consistent" else None  # None is every code
     player = make_strategy(strategy, board, seed=0)
-    tally = bench(player, board, games=games, oracle_type=oracle_type)
+    tally = bench(player, board, games=games, oracle_type=oracle_type, adjust=strategy == "large")
     assert not tally.lost
-    return {str(guesses): count for guesses, count in sorted(tally.histogram.items())}
+    record = {str(guesses): count for guesses, count in sorted(tally.histogram.items())}
+    return record | ({"mean": round(tally.adjusted_mean, 3)} if tally.adjusted_mean else {})
 
 
 def main() -> None:
-    lines = []
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("strategies", nargs="*", metavar="STRATEGY", help="only these rows")
+    only, recorded, lines = parser.parse_args().strategies, json.loads(RECORDS.read_bytes()), []
     for match in matches():
-        lines.append(f'"{record_key(*match)}": {json.dumps(play(*match))}')
+        key = record_key(*match)
+        record = recorded[key] if only and match[-1] not in only else play(*match)
+        lines.append(f'"{key}": {json.dumps(record)}')
         print(lines[-1], flush=True)
     RECORDS.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 

@@ -176,7 +176,7 @@ async def finish(api, uri):
     history = [Turn(tuple(past["submission"]), Verdict(*counts(past))) for past in game["guesses"]]
     board = Board(game["base"], game["length"])
     player = make_strategy(
-        "first-consistent" if board.size < 2_000 else "large", board
+        "first-consistent" if board.size < 2_000 else "large", board, effort=0.05
     ).new_player()
     while not (history and history[-1].wins):
         guess = await asyncio.to_thread(player, history)

@@ -80,21 +80,29 @@ def _bot(strategy: str, boards: tuple[BoardPlan, ...]) -> Reference | None:
     shares: dict[int, float] = {}
     means = []
     for plan in boards:
-        played = _records().get(record_key(plan.board, plan.oracle_type, strategy))
-        if played is None or max(played) > plan.max_guesses:
+        record = _records().get(record_key(plan.board, plan.oracle_type, strategy))
+        if record is None or max(record.played) > plan.max_guesses:
             return None
-        means.append(sum(played.elements()) / played.total())
+        played = record.played
+        means.append(record.mean)
         weight = plan.games / all_games / played.total()
         for guesses, games in played.items():
             shares[guesses] = shares.get(guesses, 0) + games * weight
-    return Reference(
-        strategy, sum(guesses * share for guesses, share in shares.items()), means, shares
-    )
+    mean = sum(plan.games * each for plan, each in zip(boards, means, strict=True)) / all_games
+    return Reference(strategy, mean, means, shares)
+
+
+class _Record(NamedTuple):
+    played: Counter[int]
+    mean: float
+    """With the luck taken out, where the games were too few to do without that."""
 
 
 @cache
-def _records() -> dict[str, Counter[int]]:
-    return {
-        key: Counter({int(guesses): games for guesses, games in histogram.items()})
-        for key, histogram in json.loads(RECORDS.read_bytes()).items()
-    }
+def _records() -> dict[str, _Record]:
+    records = {}
+    for key, histogram in json.loads(RECORDS.read_bytes()).items():
+        adjusted = histogram.pop("mean", None)
+        played = Counter({int(guesses): games for guesses, games in histogram.items()})
+        records[key] = _Record(played, adjusted or sum(played.elements()) / played.total())
+    return records

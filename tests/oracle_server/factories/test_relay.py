@@ -114,7 +114,7 @@ async def test_a_liar_on_a_huge_board_costs_a_bot_none_of_its_other_games(api, s
     honest, liar = await start_factory(), await start_factory()
     liar.verdict = deny_everything
     contest = await contest_on(api, honest.uri, liar.uri, games=2, base=10, length=7)
-    assert (await play_contest(contest["self"], "Ants", "large")).tally.solved == 2
+    assert (await play_contest(contest["self"], "Ants", "large", effort=0.02)).tally.solved == 2
     oracles = (await api.get(contest["leaderboard"]))["oracles"]
     assert [oracle["status"] for oracle in oracles] == ["ok", "inconsistent"]
 

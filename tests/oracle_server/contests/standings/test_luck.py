@@ -22,7 +22,7 @@ def luck_of(histories, board=BOARD):
 
 
 def honest_games(name, count, board=BOARD):
-    strategy = make_strategy(name, board, seed=1)
+    strategy = make_strategy(name, board, seed=1, effort=0.05)
     games = [new_game(board, seed=seed) for seed in range(count)]
     for game in games:
         play_out(game, strategy.new_player())

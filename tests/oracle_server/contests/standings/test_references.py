@@ -25,12 +25,23 @@ def test_every_match_is_on_record():
         (Board(5, 4), "fair", "most-parts"),
         (Board(4, 3), "fair", "random-consistent"),
         (Board(6, 4), "evil", "most-parts"),
-        (Board(6, 6), "fair", "large"),
+        (Board(4, 8), "fair", "large"),
+        (Board(9, 5), "evil", "large"),
     ],
     ids=lambda match: record_key(*match),
 )
 def test_playing_again_gives_the_record(match):
     assert play(*match) == RECORDED[record_key(*match)], "run python -m benchmarks.references"
+
+
+def test_no_row_needs_fewer_guesses_against_the_evil_oracle_than_against_a_fair_one():
+    for board in {board for board, _, _ in matches()}:
+        fair, evil = (
+            means_on(BoardPlan(board.base, board.length, kind, 1, 5_000))
+            for kind in ("fair", "evil")
+        )
+        assert evil
+        assert all(mean >= fair[name] for name, mean in evil.items()), board
 
 
 def test_the_classic_board_has_the_published_means():

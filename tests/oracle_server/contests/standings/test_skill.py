@@ -60,7 +60,7 @@ async def test_sixty_games_put_three_close_bots_in_their_true_order(api):
 
 async def test_each_board_has_its_figures_everywhere_and_verify_recomputes_the_score(api):
     cup = await organise(api, scoring="skill", boards=BOARDS)
-    await play_contest(cup.uri, "Ants", "large")
+    await play_contest(cup.uri, "Ants", "large", effort=0.02)
     row = await cup.scored()
     small, large, evil = row["boards"]
 
