@@ -3,6 +3,7 @@
 from typing import Literal
 
 from bots.commands.dialogue import ask, read_code, think
+from bots.commands.generators import GeneratorName, board_for_bots, plan_option
 from bots.commands.options import (
     USUAL,
     Base,
@@ -14,18 +15,22 @@ from bots.commands.options import (
     StartSeconds,
     StrategyName,
 )
-from bots.commands.scoresheet import Scoresheet, pegs, size_of
+from bots.commands.scoresheet import Scoresheet, pegs, rules_of, size_of
 from bots.commands.terminal import counted, out, remark
+from bots.offline.bench import game_on
 from bots.strategies.bot import Bot
 from bots.strategies.interface import Strategy
 from bots.strategies.program.process import ProgramLimits
-from contest import Board, Code, Game, new_game, score
+from contest import Board, Code, Game, score
+from contest.competition.plan import BoardPlan
+from contest.game.board import UNIFORM
 from contest.oracles.fair import FairOracle
 
 
 def play(
     base: Base = 6,
     length: Length = 4,
+    generator: GeneratorName = UNIFORM,
     oracle: Oracle = "fair",
     strategy: StrategyName = "auto",
     seed: Seed = None,
@@ -34,7 +39,7 @@ def play(
     start_seconds: StartSeconds = USUAL.start_seconds,
 ) -> None:
     """Break a code yourself, offline. The strategy gives hints when you ask."""
-    board = Board(base, length)
+    plan = plan_option(Board(base, length), generator, oracle)
     with Bot(
         strategy,
         remark,
@@ -42,14 +47,13 @@ def play(
         effort=effort,
         limits=ProgramLimits(guess_seconds, start_seconds),
     ) as bot:
-        adviser = bot.strategy_for(board)
-        _explain(board, oracle)
-        _take_turns(new_game(board, oracle, seed=seed), adviser)
+        adviser = bot.strategy_for(board_for_bots(plan))
+        _explain(plan)
+        _take_turns(game_on(plan, seed), adviser, Scoresheet(plan))
 
 
-def _take_turns(game: Game, adviser: Strategy) -> None:
-    board, sheet = game.board, Scoresheet(game.board)
-    hints = 0
+def _take_turns(game: Game, adviser: Strategy, sheet: Scoresheet) -> None:
+    board, hints = game.board, 0
     while not game.solved:
         move = ask(f"guess {len(game.history) + 1}> ", lambda line: _read_move(line, board))
         if move is None:
@@ -67,10 +71,11 @@ def _take_turns(game: Game, adviser: Strategy) -> None:
     out.print(f"Solved in {guesses}{helped}.", style="bold green")
 
 
-def _explain(board: Board, oracle: str) -> None:
-    out.print(f"The {oracle} oracle has {size_of(board)} codes to choose from.")
-    out.print(f"A code is {board.length} of these, and they may repeat:", end=" ")
-    out.print(pegs(range(board.base), board))
+def _explain(plan: BoardPlan) -> None:
+    board = plan.board
+    out.print(f"The {plan.oracle_type} oracle has {size_of(plan)} codes to choose from.")
+    out.print(f"A code is {board.length} of these:", pegs(range(board.base), board))
+    out.print(rules_of(plan))
     out.print("A full match is a digit in its place, a partial one belongs somewhere else.")
     apart = "" if board.base <= 10 else " with spaces between its digits"
     out.print(f"Type a guess{apart}, h for a hint, or q to give up.")

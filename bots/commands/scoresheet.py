@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from colorsys import hls_to_rgb
+from math import log10
 
 from rich.color import Color
 from rich.style import Style
 from rich.text import Text
 
 from bots.commands.terminal import counted, out
-from contest import Board, Turn, Verdict, all_codes, consistent
+from contest import Board, Turn, Verdict, consistent
+from contest.competition.plan import BoardPlan
 from contest.game.codes import MAX_LISTED
 from contest.game.evidence import Evidence
+from contest.generators import spelling
+from contest.generators.sets import chances_of, codes_of, size_at_most
 
 _GOLDEN_TURN = 0.381966  # keeps each next hue far from all earlier ones
 _CLASSIC_HUES = (0.0, 0.6, 0.33, 0.15, 0.78, 0.5, 0.08, 0.9)
@@ -48,15 +52,27 @@ def in_words(verdict: Verdict) -> str:
     return f"{verdict.full} full, {verdict.partial} partial"
 
 
-def size_of(board: Board) -> str:
-    return f"{board.size:,}" if board.size < 10**12 else f"{board.base}^{board.length}"
+def size_of(plan: BoardPlan) -> str:
+    size = size_at_most(plan.recipe, plan.board)
+    shown = f"{size:,}" if size < 10**12 else f"about 10^{log10(size):.0f}"
+    if size == plan.board.size >= 10**12:
+        shown = f"{plan.base}^{plan.length}"
+    return f"at most {shown}" if plan.recipe.parts[1:] else shown
+
+
+def rules_of(plan: BoardPlan) -> str:
+    is_uniform = plan.recipe.is_uniform
+    return (
+        "Digits may repeat." if is_uniform else " ".join(spelling.in_words(plan.recipe, plan.board))
+    )
 
 
 class Scoresheet:
-    def __init__(self, board: Board) -> None:
-        self._board = board
+    def __init__(self, plan: BoardPlan) -> None:
+        self._board, self._recipe = board, recipe = plan.board, plan.recipe
         self._history: list[Turn] = []
-        self._candidates = all_codes(board) if board.size <= MAX_LISTED else None
+        is_listed = size_at_most(recipe, board) <= MAX_LISTED
+        self._candidates = codes_of(recipe, board) if is_listed else None
 
     @property
     def codes_left(self) -> int | None:
@@ -86,4 +102,4 @@ class Scoresheet:
         evidence = Evidence.of(self._board, self._history)
         found, complete = search(evidence, _SEARCH_STEPS, _SEARCH_LIMIT)
         if complete:
-            self._candidates = found
+            self._candidates = found[chances_of(self._recipe, self._board, found) > 0]

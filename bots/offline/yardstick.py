@@ -41,7 +41,7 @@ def main() -> None:
         games=MOST_GAMES,
         oracle_type=plan.oracle_type,
         seed=seed,
-        recipe=plan.recipe,
+        generator=plan.generator,
         on_game=report,
     )
 

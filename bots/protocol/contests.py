@@ -10,6 +10,7 @@ from bots.protocol.games import BoardSize, GameProgress
 from bots.protocol.reading import otherwise
 from contest.competition.entry_terms import RankedEntry
 from contest.competition.plan import BoardPlan, CodeSharing, FactoryPlan
+from contest.competition.results import Scoring
 from contest.oracles.interface import OracleType
 
 Admission: TypeAlias = Literal["open", "join_code", "roster"]
@@ -27,6 +28,7 @@ class ContestBasics(BoardSize):
     samples: Annotated[list[str], *otherwise([])]
     """For each of the boards, where 200 codes of its generator are."""
     codes: Annotated[CodeSharing, *otherwise("shared")]
+    scoring: Annotated[Scoring, *otherwise("guesses")]
     ranked_entry: Annotated[RankedEntry, *otherwise("first")]
     admission: Annotated[Admission, *otherwise("open")]
     bots: NotRequired[str]

@@ -17,11 +17,11 @@ from cachetools import LRUCache
 
 from oracle_server.contests.core.model import Contest
 from oracle_server.contests.standings.references import (
-    Histogram,
     Match,
+    Record,
     References,
-    histogram_from,
     matches_for,
+    record_from,
     records,
     references_for,
 )
@@ -52,7 +52,7 @@ class ReferencePlayer:
     def __init__(self, database: Database, seconds: float) -> None:
         self._database = database
         self._seconds = seconds
-        self._played: LRUCache[str, Histogram] = LRUCache(20_000)
+        self._played: LRUCache[str, Record | None] = LRUCache(20_000)
         self._complete: LRUCache[object, References] = LRUCache(_WAITING_CONTESTS)
         self._waiting: OrderedDict[str, tuple[list[Match], float]] = OrderedDict()
 
@@ -64,7 +64,7 @@ class ReferencePlayer:
         needed = {match.key: match for match in every if match.key not in records()}
         if unknown := [key for key in needed if key not in self._played]:
             for key, histogram in await database.fetch(_PLAYED, unknown):
-                self._played[key] = histogram_from(histogram)
+                self._played[key] = record_from(histogram)
         missing = [match for key, match in needed.items() if key not in self._played]
         if not (missing and self._seconds):
             self._complete[which] = References(references_for(*which, self._played))

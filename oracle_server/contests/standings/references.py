@@ -12,16 +12,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from bots.strategies.catalogue import MIN_EFFORT, resolve
 from contest.competition.plan import BoardPlan
 from contest.competition.results import Scoring, geometric_mean
 from contest.game.board import MAX_GUESSES, Board
 from contest.oracles.interface import OracleType
-
-Histogram: TypeAlias = Counter[int]
-"""How many games took each number of guesses."""
 
 RECORDS = Path(__file__).with_name("reference_games.json")
 STRATEGIES = ("most-parts", "knuth", "large", "random-consistent")
@@ -56,6 +53,13 @@ class Reference(NamedTuple):
     @property
     def worst(self) -> int | None:
         return max(self.shares, default=None)
+
+
+class Record(NamedTuple):
+    played: Counter[int]
+    """How many games took each number of guesses."""
+    mean: float
+    """With the luck taken out, where the games were too few to do without that."""
 
 
 class References(NamedTuple):
@@ -101,7 +105,7 @@ def matches_for(boards: tuple[BoardPlan, ...], secret: bytes) -> dict[str, list[
 
 
 def references_for(
-    boards: tuple[BoardPlan, ...], secret: bytes, played: Mapping[str, Histogram]
+    boards: tuple[BoardPlan, ...], secret: bytes, played: Mapping[str, Record | None]
 ) -> list[Reference]:
     """Best first. Only those that have solved all their games within each board's guess limit."""
     bots = (
@@ -111,13 +115,16 @@ def references_for(
     return sorted(filter(None, [_optimum(boards), *bots]), key=lambda reference: reference.mean)
 
 
-def histogram_from(stored: Mapping[str, int]) -> Histogram:
-    return Counter({int(guesses): games for guesses, games in stored.items()})
+def record_from(stored: Mapping[str, Any]) -> Record | None:
+    played = Counter({int(key): games for key, games in stored.items() if key != "mean"})
+    if not played:
+        return None
+    return Record(played, stored.get("mean") or sum(played.elements()) / played.total())
 
 
 @cache
-def records() -> dict[str, Histogram]:
-    return {key: histogram_from(each) for key, each in json.loads(RECORDS.read_bytes()).items()}
+def records() -> dict[str, Record | None]:
+    return {key: record_from(each) for key, each in json.loads(RECORDS.read_bytes()).items()}
 
 
 def _match(name: str, plan: BoardPlan, secret: bytes) -> Match:
@@ -147,16 +154,18 @@ def _optimum(boards: tuple[BoardPlan, ...]) -> Reference | None:
 
 
 def _bot(
-    name: str, boards: tuple[BoardPlan, ...], histograms: Sequence[Histogram | None]
+    name: str, boards: tuple[BoardPlan, ...], found: Sequence[Record | None]
 ) -> Reference | None:
     all_games = sum(plan.games for plan in boards)
     shares: dict[int, float] = {}
     means = []
-    for plan, played in zip(boards, histograms, strict=True):
-        if not played or max(played) > plan.max_guesses:
+    for plan, record in zip(boards, found, strict=True):
+        if not record or max(record.played) > plan.max_guesses:
             return None
-        means.append(sum(played.elements()) / played.total())
+        played = record.played
+        means.append(record.mean)
         weight = plan.games / all_games / played.total()
         for guesses, games in played.items():
             shares[guesses] = shares.get(guesses, 0) + games * weight
-    return Reference(name, sum(guesses * share for guesses, share in shares.items()), means, shares)
+    mean = sum(plan.games * each for plan, each in zip(boards, means, strict=True)) / all_games
+    return Reference(name, mean, means, shares)
