@@ -8,7 +8,7 @@ from bots.cli import app
 
 def test_every_command_flag_and_strategy_is_in_the_manual():
     docs = Path(__file__).parents[2] / "docs"
-    pages = ("bots", "duels", "hosted-contests")
+    pages = ("bots", "duels", "generators", "hosted-contests")
     manual = "".join((docs / f"{page}.md").read_text("utf-8") for page in pages)
     commands = get_command(app).commands
     options = {name for c in commands.values() for option in c.params for name in option.opts}

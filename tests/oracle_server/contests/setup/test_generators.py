@@ -168,8 +168,8 @@ async def test_a_hosted_course_runs_from_the_form_to_its_grades(serve, sandbox):
     await course.post("/close")
     await course.post("/reveal")
 
-    ada, bo = rows_of((await course.grades()).encode())
-    assert (ada["points"], bo["points"]) == ("100", "70")
+    grades = [list(row.values()) for row in rows_of((await course.grades()).encode())]
+    assert grades == [["Ada Alpha", "100"], ["Bo Beta", "70"]]
     first, _ = (await course.get("/leaderboard"))["ranked"]
     names = [(board["length"], board["generator"]) for board in first["boards"]]
     assert names == [(4, "alternating"), (4, "mystery-1"), (5, "alternating")]

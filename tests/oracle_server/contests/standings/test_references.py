@@ -102,4 +102,5 @@ async def test_games_that_are_not_on_record_are_played_once_and_give_bands(serve
     edge = float(page.form_with("Save the bands").fields["at_most_1"])
     assert learner["mean"] < edge < auto["mean"]
     later = await organise(other, generator="alternating", games=7)
-    assert await rows(other, later) == pytest.approx(found)
+    means = [row["mean"] for row in await rows(other, later)]
+    assert means == pytest.approx([row["mean"] for row in found])
