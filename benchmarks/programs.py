@@ -12,7 +12,8 @@ from pathlib import Path
 from statistics import median
 
 from bots import bench
-from bots.commands.bench import ready_to_bench
+from bots.commands.generators import plan_option
+from bots.commands.scheduling import ready_to_bench
 from bots.offline.bench import PlayedGame
 from bots.strategies.bot import Bot
 from contest import Board
@@ -47,7 +48,12 @@ def main() -> None:
         for _ in range(ROUNDS):
             games: list[PlayedGame] = []
             with Bot(f"run:{program}", print) as bot:
-                tally = bench(ready_to_bench(bot, BOARD), BOARD, adjust=True, on_game=games.append)
+                tally = bench(
+                    ready_to_bench(bot, plan_option(BOARD, "uniform")),
+                    BOARD,
+                    adjust=True,
+                    on_game=games.append,
+                )
             lines = [line for game in games for line in lines_of(game)]
             rates.append((tally.attempts / tally.seconds, bare_rate(program, lines)))
     ratios = sorted(ours / bare for ours, bare in rates)

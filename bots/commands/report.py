@@ -21,9 +21,11 @@ from rich.progress import (
 from rich.table import Table
 from rich.text import Text
 
+from bots.commands.generators import as_option
 from bots.commands.terminal import counted, err, out, printable, remark
 from bots.offline.tally import Tally
-from contest import Board, Code
+from contest import Code
+from contest.competition.plan import BoardPlan
 
 _MAX_BARS = 16
 _BAR_WIDTH = 40
@@ -88,10 +90,15 @@ def print_tally(tally: Tally, *, sampled: bool) -> None:
         out.print(f"With the luck taken out: mean {tally.adjusted_mean:.3f}{margin}.")
 
 
-def solve_command(strategy: str, board: Board, code: Code, opening: Code | None = None) -> str:
+def with_margin(figure: float, margin: float | None, sign: str = "") -> str:
+    return f"{figure:{sign}.3f} ± {margin:.3f}" if margin else f"{figure:{sign}.3f}"
+
+
+def solve_command(strategy: str, plan: BoardPlan, code: Code, opening: Code | None = None) -> str:
     """For the user's shell."""
-    words = ["oracle-bot", "solve", "--strategy", strategy, "--base", str(board.base)]
-    words += ["--length", str(board.length), "--code", ",".join(map(str, code))]
+    words = ["oracle-bot", "solve", "--strategy", strategy, "--base", str(plan.base)]
+    words += ["--length", str(plan.length), "--code", ",".join(map(str, code))]
+    words += [] if plan.recipe.is_uniform else ["--generator", as_option(plan.generator)]
     words += ["--opening", ",".join(map(str, opening))] if opening else []
     return printable(subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
 

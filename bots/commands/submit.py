@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 from platformdirs import user_state_path
-from pydantic_core import to_json
 
 from bots.commands.options import (
     AsJson,
@@ -42,6 +41,8 @@ def submit(
 ) -> None:
     """Hand a bot's source in to a hosted contest, and wait for its result."""
     check_names_a_team(team, team_token)
+    from pydantic_core import to_json
+
     from bots.submitting import read_source, submit_source  # only this command pays for the client
 
     source, said = read_source(path), set[str]()
@@ -112,6 +113,8 @@ def _print_result(result: "SubmissionReply") -> None:
         out.print(printable(f"{result['team_name']} has rank {result['rank']}."), style="bold")
     elif result["voided"] or result["replaced"]:
         out.print("Its entry is voided." if result["voided"] else "A later bot counts instead.")
+    elif result["late"]:
+        out.print("It was handed in late, so it earns points and no rank.")
     elif result["training"]:
         out.print("It is not ranked, since only a team's first bot is in this contest.")
     out.print(printable(f"Its games and replays (keep it private): {result['self']}"))

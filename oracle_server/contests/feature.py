@@ -42,7 +42,13 @@ from oracle_server.contests.overview import (
     console_stream,
     pages as overview_pages,
 )
-from oracle_server.contests.roster import console as roster_console, naming, routes as roster
+from oracle_server.contests.roster import (
+    console as roster_console,
+    member_pages,
+    member_routes,
+    naming,
+    routes as roster,
+)
 from oracle_server.contests.roster.upload import ListReader
 from oracle_server.contests.setup import (
     creating,
@@ -50,9 +56,13 @@ from oracle_server.contests.setup import (
     factories,
     routes as setup,
     settings,
+    staff,
 )
+from oracle_server.contests.similarity import routes as similarity
+from oracle_server.contests.similarity.reports import Comparer
 from oracle_server.contests.standings.adjuster import Adjuster
 from oracle_server.contests.standings.luck_test import LuckTester
+from oracle_server.contests.standings.reference_player import ReferencePlayer
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.contests.starters import commands as starters, samples
 from oracle_server.contests.teams import console as teams_console, results, routes as teams
@@ -72,13 +82,14 @@ _WITH_ROUTES = (
     entering, entering_pages,
     leaderboard, live, projector,
     audit,
-    creating, creation_form, setup, settings, factories,
+    creating, creation_form, setup, settings, factories, staff,
     finals,
     teams, results, teams_console,
-    roster, naming, roster_console,
+    roster, member_routes, naming, roster_console, member_pages,
     grades,
     hosting, judge_routes, rejudging, hand_in_form, bot_page, hosting_console,
     starters, samples,
+    similarity,
     sign_in,
 )  # fmt: skip
 
@@ -92,10 +103,12 @@ async def _door(app: web.Application) -> AsyncIterator[None]:
 
 async def _services(app: web.Application) -> AsyncIterator[None]:
     database, settings = app[DATABASE], app[SETTINGS]
-    scoreboards, tester, log = Scoreboards(database), LuckTester(database), RefusalLog(database)
+    player = ReferencePlayer(database, settings.reference_seconds)
+    scoreboards = Scoreboards(database, player)
+    tester, log = LuckTester(database), RefusalLog(database)
     provide(
         app,
-        *(scoreboards, tester, log, ListReader()),
+        *(scoreboards, tester, log, ListReader(), Comparer(database)),
         Acts(database, scoreboards.expire, keep_final_in_step),
         hosted_finals := Finals(database, scoreboards),
         Entrance(door := app[key_of(Door)], settings),
@@ -116,6 +129,7 @@ async def _services(app: web.Application) -> AsyncIterator[None]:
         polling("save refusals", _FLUSH_SECONDS, flush),
         polling("adjust games", 0.2, Adjuster(database).take_turn),
         polling("advance hosted finals", 0.5, hosted_finals.advance),
+        polling("play reference games", 0.5, player.play_next),
         polling("test entries for luck", 0.2, tester.test_next),
         polling("find entries to test for luck", 60, tester.ask_for_finished),
     ):

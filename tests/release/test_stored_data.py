@@ -40,6 +40,7 @@ _OF_ITS_ONLY_MEMBER = """
     coalesce({0}, (SELECT min({0}) FROM members WHERE team_id = teams.id HAVING count(*) = 1))
 """
 _MOVED = {
+    "members": {"cells": "coalesce((SELECT value FROM jsonb_each(listings)), '[]')"},
     "teams": {name: _OF_ITS_ONLY_MEMBER.format(name) for name in ("external_id", "email")},
     "submissions": {
         "outcome": "CASE WHEN outcome = 'played' THEN 'done' WHEN outcome > '' THEN 'failed' END"
@@ -176,7 +177,7 @@ async def finish(api, uri):
     history = [Turn(tuple(past["submission"]), Verdict(*counts(past))) for past in game["guesses"]]
     board = Board(game["base"], game["length"])
     player = make_strategy(
-        "first-consistent" if board.size < 2_000 else "large", board
+        "first-consistent" if board.size < 2_000 else "large", board, effort=0.05
     ).new_player()
     while not (history and history[-1].wins):
         guess = await asyncio.to_thread(player, history)

@@ -15,6 +15,7 @@ from contest.competition.timeline import Milestone
 from oracle_server.contests.core.announcements import Announcement
 from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.standings.league import League
+from oracle_server.contests.standings.references import References
 from oracle_server.games.progress import Progress
 
 _KEPT_RENDERINGS = 16  # a server may have several names, and a contest several categories
@@ -83,6 +84,7 @@ class Standings:
     shut: frozenset[int]
     """The ids of the teams' unfinished entries that take no more guesses. None under a freeze."""
     turnout: Turnout
+    references: References
     renderings: dict[object, LRUCache[Hashable, Any]] = field(default_factory=dict)
     """What `shared_by_viewers` has made of them."""
 
@@ -116,6 +118,12 @@ class Standings:
         if not (counting and (is_pooled or counting.entry.id == entry.id)):
             return None
         return next(rank for rank, row in self.ranked if row is counting)
+
+    def played_at(self, entry: Entry) -> datetime:
+        """What its lateness goes by: its handing in, or else the end of its last game."""
+        rows = () if entry.source_sha256 else self.team(entry.team_id).standings
+        last_finish = next((row.last_finish for row in rows if row.entry.id == entry.id), None)
+        return last_finish or entry.created_at
 
     def cut_off(self, team: TeamRecord) -> Standing | None:
         return (
