@@ -87,7 +87,7 @@ _CATALOGUE = {
     "large": _Listing(_Reach("any size", lambda board: True), _large),
 }
 
-MIN_EFFORT, MAX_EFFORT = 0.001, 100
+MIN_EFFORT, MAX_EFFORT = 0.001, 10
 STRATEGY_NAMES = ("auto", *_CATALOGUE)
 _BEST_FIRST = {
     "optimal": _within(QUICK_OPTIMAL_BOARDS),
@@ -107,7 +107,7 @@ def make_strategy(
     """One of `STRATEGY_NAMES`, or a team's own as `path/to/file.py:name` or `run:COMMAND`.
 
     `opening` replaces the first guess, and `seed` makes a random strategy repeatable. `effort`
-    is how hard `large` thinks: at 0.1 it takes about a tenth of the time.
+    is how hard `large` thinks: at 0.1 it takes roughly a tenth of the time.
     Raises `StrategyError`, which for a board that is too large is an `OutOfReach`.
     """
     try:

@@ -74,14 +74,15 @@ class _Player:
             care=THOROUGH,
         )
         # Near misses share most of what is known, so a guess that splits them tells much too.
-        codes = sample.codes if len(sample.codes) else sample.near_misses
+        is_lost = not len(sample.codes)
+        codes = sample.near_misses if is_lost else sample.codes
         played = {turn.guess for turn in history}
-        if not len(codes) or (len(played) == board.size and not len(sample.codes)):
+        if not len(codes) or (is_lost and len(played) == board.size):
             raise Contradiction
-        self._steps = STEPS if len(sample.codes) else STEPS_WHEN_LOST
-        self._kept = codes[:: -1 - len(codes) // _KEPT][::-1].copy()
-        digits = list(Position(board, codes).best_guess(effort, looks_ahead=len(sample.codes) > 0))
-        while tuple(digits) in played and not history[-1].wins:  # it would teach nothing
+        self._steps = STEPS_WHEN_LOST if is_lost else STEPS
+        self._kept = codes[:: -1 - len(codes) // _KEPT][::-1].copy()  # with the last, the closest
+        digits = list(Position(board, codes).best_guess(effort, looks_ahead=not is_lost))
+        while is_lost and tuple(digits) in played:  # it would teach nothing
             digits[random.integers(board.length)] = int(random.integers(board.base))
         return tuple(digits)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from contest.coaching.information import Gain, agree_on, gain_of
+from contest.coaching.information import Gain, estimated_gain, gain_of
 from contest.coaching.trail import candidate_trail
 from contest.game.board import Board, Code
 from contest.game.codes import Codes, code_in, consistent
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 SAMPLE = 1_100
 """Codes in each of the two samples that stand for a position with more than both hold."""
-STEPS = 200_000
+STEPS, LATER_STEPS = 1_000_000, 100_000
+THOROUGH_TURNS = 14
+"""So many turns of a page get the `STEPS` for each sample, which keeps a long game quick."""
 
 
 class Contradiction(NamedTuple):
@@ -72,14 +74,11 @@ class _Tutor:
     """Fills in the lessons of one game, in their order."""
 
     def __init__(self, board: Board, turns: Sequence[Turn], witness: Code | None) -> None:
-        from contest.coaching.advice import Adviser  # these import Numba
-        from contest.sampling.sample import sample_fitting
-
-        self._new_adviser, self._sample_fitting = Adviser, sample_fitting
         self._board, self._turns = board, turns
         self._random = np.random.default_rng(0)
         self._witnesses = np.array([witness] if witness else [], np.uint8).reshape(-1, board.length)
         self._samples = [self._witnesses[:0]] * 2
+        self._estimates = 0
         self._by_count: dict[int, Adviser] = {}  # candidates only dwindle, so a count names them
 
     def count(self, lesson: Lesson, candidates: Codes) -> Lesson:
@@ -87,27 +86,35 @@ class _Tutor:
             parts = [candidates]
             if count > 2 * SAMPLE:
                 parts = list(candidates[self._random.choice(count, (2, SAMPLE), replace=False)])
-            self._by_count[count] = self._new_adviser(self._board, *parts)
-        gain = gain_of(lesson.turn, candidates, is_sample=False)
+            self._by_count[count] = self._adviser(*parts)
+        gain = gain_of(lesson.turn, candidates)
         return _advised(lesson._replace(codes_before=count), gain, self._by_count[count])
 
     def estimate(self, lesson: Lesson) -> Lesson:
         """From two samples that owe nothing to each other, or to hindsight."""
         earlier = self._turns[: lesson.number - 1]
         evidence = Evidence.of(self._board, earlier)
+        self._estimates += 1
         one, other = self._samples = [
             self._sample(evidence, SAMPLE, consistent(each, earlier[-1:])) for each in self._samples
         ]
-        if min(len(one), len(other)) >= SAMPLE // 4 and agree_on(lesson.turn.guess, one, other):
-            gain = gain_of(lesson.turn, np.concatenate(self._samples), is_sample=True)
-            return _advised(lesson, gain, self._new_adviser(self._board, one, other))
+        if gain := estimated_gain(lesson.turn, one, other):
+            return _advised(lesson, gain, self._adviser(one, other))
         if lesson.contradiction:
             found = one if len(one) else self._sample(evidence, 2, self._witnesses)
             return lesson._replace(fitting=code_in(found, -1) if len(found) else None)
         return lesson
 
     def _sample(self, evidence: Evidence, size: int, leads: Codes) -> Codes:
-        return self._sample_fitting(evidence, size, STEPS, self._random, leads).codes
+        from contest.sampling.sample import THOROUGH, sample_fitting  # imports Numba
+
+        steps = STEPS if self._estimates <= THOROUGH_TURNS else LATER_STEPS
+        return sample_fitting(evidence, size, steps, self._random, leads, care=THOROUGH).codes
+
+    def _adviser(self, codes: Codes, control: Codes | None = None) -> "Adviser":
+        from contest.coaching.advice import Adviser  # imports Numba
+
+        return Adviser(self._board, codes, control)
 
 
 def _advised(lesson: Lesson, gain: Gain, adviser: "Adviser") -> Lesson:

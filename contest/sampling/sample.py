@@ -68,7 +68,7 @@ def sample_fitting(
     leads = nothing if leads is None else leads
     if not len(terrain.palette):
         return Sample(nothing, True, nothing)
-    leads = leads[:: -max(1, len(leads) // WALKERS)][:WALKERS][::-1]
+    leads = leads[:: -max(1, len(leads) // WALKERS)][:WALKERS][::-1]  # spread out, to the last
     starts = leads.compress([evidence.fits(lead) for lead in leads], axis=0)
     if may_list:
         listed, is_complete = search(evidence, care.search_steps, 2 * size, random)

@@ -60,7 +60,7 @@ async def test_a_contest_that_counts_guesses_weighs_its_boards_by_their_games(
 async def test_a_contest_of_every_code_gives_a_fixed_strategy_its_exact_score(
     oracle_bot, contest_with
 ):
-    url = await contest_with(base=4, length=3, codes="all", scoring="skill")
+    url = await contest_with(base=4, length=3, codes="all")
     run = await asyncio.to_thread(oracle_bot, "bench", "--contest", url, "--json")
     result = json.loads(run.out)
     assert (result["score"], result["score_margin"]) == (pytest.approx(206 / 64), 0)

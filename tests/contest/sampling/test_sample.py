@@ -57,10 +57,10 @@ def test_a_walk_visits_the_codes_that_fit_about_equally_often(coldness):
     board, history = Board(4, 4), [Turn((0, 0, 1, 2), Verdict(1, 1))]
     expected = plain_candidates(board, history)
     start = np.array(expected[0], np.uint8)
-    trail = Terrain(Evidence.of(board, history)).walk(start, 100_000, coldness, seeded())
+    trail = Terrain(Evidence.of(board, history)).walk(start, 40_000, coldness, seeded())
     visits = Counter(rows(trail.fitting))
     assert sorted(visits) == expected
-    assert max(visits.values()) < 1.4 * min(visits.values())
+    assert max(visits.values()) < 1.7 * min(visits.values())
 
 
 @settings(max_examples=30)

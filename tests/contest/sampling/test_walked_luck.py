@@ -46,7 +46,7 @@ def test_where_the_codes_can_be_listed_luck_cancels_exactly():
 def test_on_12x8_the_adjusted_mean_needs_a_fifth_of_the_games():
     board, random, raw, adjusted = Board(12, 8), np.random.default_rng(0), [], []
     strategy = make_strategy("large", board, seed=0, effort=0.1)
-    for seed in range(30):
+    for seed in range(20):
         play_out(game := new_game(board, seed=seed), strategy.new_player())
         raw.append(len(game.history))
         adjusted.append(

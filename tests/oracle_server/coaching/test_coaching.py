@@ -92,10 +92,19 @@ def test_where_codes_cannot_be_counted_the_gain_is_estimated():
     turns = turns_against(*(board.random_code(random) for _ in range(3)))
     codes = all_codes(board)
     for lesson in coach(board, turns):
-        true = gain_of(lesson.turn, codes, is_sample=False)
+        true = gain_of(lesson.turn, codes)
         assert (lesson.codes_before, lesson.gain.is_estimate) == (None, True)
         assert lesson.gain[:2] == pytest.approx(true[:2], abs=0.3)
         codes = consistent(codes, [lesson.turn])
+
+
+def test_on_a_jams_largest_board_nearly_every_guess_of_a_game_has_its_gain():
+    board = Board(20, 10)
+    play_out(game := new_game(board, seed=0), Large(board, seed=0, effort=0.05).new_player())
+    gains = [lesson.gain for lesson in coach(board, game.history)]
+    assert gains.count(None) <= 1
+    bits = [gain.bits for gain in gains if gain and gain.bits is not None]
+    assert sum(bits) == pytest.approx(log2(board.size), abs=1 + 7 * (len(gains) - len(bits)))
 
 
 def test_on_a_huge_board_only_a_clearly_poor_guess_is_corrected():

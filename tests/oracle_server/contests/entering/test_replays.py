@@ -1,4 +1,5 @@
 import asyncio
+import re
 import threading
 import time
 
@@ -58,6 +59,17 @@ async def test_under_a_freeze_a_team_sees_its_own_games_but_not_its_rank(api):
     page = await api.page(bees["self"])
     assert "<dt>Solved</dt><dd>3 " in page
     assert '<dt>Rank</dt><dd><b class="peg">2</b>' in page
+
+
+async def test_a_replay_says_what_a_better_guess_saves_and_estimates_on_a_large_board(api):
+    small, large = [
+        await play(api, await api.new_contest(games=1, **board), "Ants", [3])
+        for board in ({}, {"base": 20, "length": 10})
+    ]
+    exact, estimated = [await api.page(entry["self"] + "/games/1") for entry in (small, large)]
+    assert re.search(r"needs \d\.\d\d guesses fewer on average", exact)
+    assert re.search(r"needs about \d\.\d guesses fewer on average", estimated)
+    assert re.search(r"A rare verdict; ≈ \d\.\d bits expected", estimated)
 
 
 async def test_a_long_game_comes_in_pages_that_link_back_to_the_verdict(api):

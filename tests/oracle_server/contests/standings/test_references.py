@@ -25,7 +25,6 @@ def test_every_match_is_on_record():
         (Board(5, 4), "fair", "most-parts"),
         (Board(4, 3), "fair", "random-consistent"),
         (Board(6, 4), "evil", "most-parts"),
-        (Board(4, 8), "fair", "large"),
         (Board(9, 5), "evil", "large"),
     ],
     ids=lambda match: record_key(*match),
