@@ -23,8 +23,10 @@ Chances: TypeAlias = NDArray[np.float64]
 ANY_CODE = Part()
 _CENTRES = 24  # codes, around each of which groups are formed
 _GROUP_SIZES = (3, 6, 12, 24, 48)
-_FIRST_SHARES = (0.02, 0.1, 0.3, 0.6, 0.95)
+_FIRST_SHARES = (0.02, 0.1, 0.3, 0.6, 0.95)  # at which a new part is tried
+_HOPEFULS = 24  # the parts that do best at those, which are then mixed in properly
 _PRICE_OF_A_PART = 5  # like all prices, in natural logarithms of likelihood
+_LEAST_GAIN = 0.1
 _ROUNDS = 30
 _LEAST_SHARE = 0.002
 
@@ -41,16 +43,16 @@ def fit(board: Board) -> dict[Part, float]:
     def worth(rows: list[int]) -> float:
         return float(np.log(_shares(chances[rows]) @ chances[rows]).sum() - prices[rows].sum())
 
-    # The first row always stays, so that no code of the sample is impossible.
-    rows, best = [0], [0]
+    # Add, drop or replace a part while that pays. The first stays, so that every code is possible.
+    rows = [0]
     while True:
         ratios = chances / (_shares(chances[rows]) @ chances[rows])
         gains = np.max([np.log1p(share * (ratios - 1)).sum(axis=1) for share in _FIRST_SHARES], 0)
-        hopefuls = np.argsort(prices - gains, kind="stable")[:_CENTRES].tolist()
+        hopefuls = np.argsort(prices - gains, kind="stable")[:_HOPEFULS].tolist()
         fewer = [rows[:place] + rows[place + 1 :] for place in range(1, len(rows))]
         more = [[*kept, row] for kept, row in product([rows, *fewer], hopefuls)]
         best = max([rows, *fewer, *more], key=worth)
-        if worth(best) < worth(rows) + 0.1:
+        if worth(best) < worth(rows) + _LEAST_GAIN:
             break
         rows = best
     shares = zip(rows, _shares(chances[rows]).tolist(), strict=True)
@@ -73,9 +75,10 @@ def _price(part: Part, board: Board) -> float:
 
 def _suggestions(board: Board, sample: Codes) -> Iterator[Part]:
     """What each group has in common, in every combination."""
+    of_all = _palette_of(board, sample)
     for group in _groups(board, sample):
         most = int(count_colours(group).max())
-        for palette in {_palette_of(board, group): 0, _palette_of(board, sample): 0, None: 0}:
+        for palette in dict.fromkeys([None, of_all, _palette_of(board, group)]):
             size = len(palette or range(board.base))
             for colours, pattern in product([None, most], [ANY, *_patterns_of(group)]):
                 yield Part(1, palette, None if colours == size else colours, pattern)

@@ -1,6 +1,7 @@
 """Plays as if the codes came from the fitted parts, and leaves the rest to another strategy."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import exp
 from typing import NamedTuple, Self
 
@@ -20,9 +21,10 @@ from contest.generators.sets import chances_in, codes_of, size_of
 from contest.sampling.choosing import Position
 
 LISTED_UP_TO = 2**17  # codes of a part
-SAMPLES = 4_000
+SAMPLES = 8_000
 STRIDES = 16_000
 _LEAST_ATTENTION = 0.05  # of the effort, for the walk of an unlikely part
+_REMEMBERED = 2**14  # guesses
 _SURPRISE = 0.01  # the chance that is allowed for a code of no fitted part
 
 
@@ -59,8 +61,10 @@ class Learner:
         self._random = np.random.default_rng(None if seed is None else seed % 2**128)
         self._shares = fit(board)
         self._listed = {part for part in self._shares if size_of(part, board) <= LISTED_UP_TO}
-        self._at_first = {part: self._before_a_guess(part) for part in self._shares}
-        self._opening = opening or self._choose(self._at_first, (), self._random)
+        is_biased = self._shares.keys() != {ANY_CODE}
+        self._at_first = {part: self._before_a_guess(part) for part in self._shares if is_biased}
+        self._opening = opening or self._choose(self._at_first, ())
+        self._listed_guess = lru_cache(_REMEMBERED)(self._choose_among_listed)
 
     def new_player(self) -> Player:
         usual, random = self._usual.new_player(), self._random.spawn(1)[0]
@@ -70,8 +74,10 @@ class Learner:
             nonlocal by_part, seen
             if not history:
                 return self._opening or usual(history)
+            if by_part.keys() <= self._listed:
+                return self._listed_guess(tuple(by_part), tuple(history)) or usual(history)
             by_part, seen = self._update(by_part, history, seen, random), len(history)
-            return self._choose(by_part, history, random) or usual(history)
+            return self._choose(by_part, history) or usual(history)
 
         return next_guess
 
@@ -95,15 +101,18 @@ class Learner:
         least = _SURPRISE / self._board.size
         return {part: each for part, each in after.items() if each.chances.sum() > least}
 
-    def _choose(
-        self, by_part: dict[Part, Suspects], history: Sequence[Turn], random: Generator
-    ) -> Code | None:
+    def _choose_among_listed(self, parts: Sequence[Part], history: Sequence[Turn]) -> Code | None:
+        """It involves no chance, so games that begin alike can share it."""
+        return self._choose({part: self._at_first[part].after(history) for part in parts}, history)
+
+    def _choose(self, by_part: dict[Part, Suspects], history: Sequence[Turn]) -> Code | None:
+        """None if the sample is of no more help."""
         if _is_unbiased(by_part):
             return None
         codes, chances = map(np.concatenate, zip(*by_part.values(), strict=True))
         if len(codes) > (size := 1 + int(SAMPLES * self._effort)):
-            codes = codes[random.choice(len(codes), size, p=chances / chances.sum())]
-            chances = np.ones(size)
+            rows = np.random.default_rng(0).choice(len(codes), size, p=chances / chances.sum())
+            codes, chances = codes[rows], np.ones(size)
         codes, chances = _merged(codes, chances)
         guess = Position(self._board, codes, chances).best_guess(self._effort)
         is_new = all(guess != turn.guess for turn in history)
@@ -131,14 +140,16 @@ class Learner:
         evidence = Evidence.of(self._board, history)
         codes, misfit = walk_in(part, self._board, evidence, starts, strides, random)
         chances = np.full(len(codes), mass * exp(-misfit) / len(codes))
-        return Suspects(codes, chances if misfit else np.maximum(chances, self._chances(part, codes)))
+        return Suspects(
+            codes, chances if misfit else np.maximum(chances, self._chances(part, codes))
+        )
 
     def _chances(self, part: Part, codes: Codes) -> Chances:
         return self._shares[part] * chances_in(part, self._board, codes)
 
 
 def _is_unbiased(by_part: dict[Part, Suspects]) -> bool:
-    return by_part.keys() <= {ANY_CODE}
+    return all(part == ANY_CODE or not len(each.codes) for part, each in by_part.items())
 
 
 def _merged(codes: Codes, chances: Chances) -> Suspects:

@@ -18,8 +18,12 @@ from contest.game.evidence import LANES, Evidence
 from contest.generators.recipe import Part
 
 WALKERS = 8
-SHORTEST = 16  # strides
+MOST_WALKERS = 40
+"""More set out while codes are hard to find, until some in a row have found only known ones."""
 
+_PLENTY = 300  # codes
+_REDISCOVERIES = 4
+_SHORTEST = 16  # strides
 _STRIDES_PER_NEAR_MISS = 8
 _WARMEST, _COLDEST = 0.3, 2.5
 _COOLING, _WARMING = 1.004, 0.985  # after a stride that misses, and after one that fits
@@ -55,19 +59,25 @@ def walk_in(
     """
     slots, different = part.slots_on(board)
     colours, evidence = np.array(part.palette_on(board), np.uint8), evidence.padded()
-    trails = []
-    for start in random.choice(starts, WALKERS):
+    trails, found, rediscoveries = [], starts[:0], 0
+    for walker, start in enumerate(random.choice(starts, MOST_WALKERS)):
+        if walker >= WALKERS and (len(found) >= _PLENTY or rediscoveries >= _REDISCOVERIES):
+            break
         used, picks = np.unique(start[np.unique(slots, return_index=True)[1]], return_inverse=True)
         palette = np.append(used, random.permutation(np.setdiff1d(colours, used)))
         choices = _Choices(np.array(slots), different, part.colours_on(board), palette, picks)
         counts = np.bincount(start, minlength=board.base).astype(np.uint8)
         tally = _Tally(start, counts, *evidence.errors(start.tolist()))
-        dice = random.integers(2**62, size=(SHORTEST + strides // WALKERS, len(picks) + 4))
-        trails.append(_walk(evidence, choices, tally, dice))
+        dice = random.integers(2**62, size=(_SHORTEST + strides // WALKERS, len(picks) + 4))
+        codes, misfits = _walk(evidence, choices, tally, dice)
+        trails.append((codes, misfits))
+        known, found = len(found), distinct(np.vstack([found, codes[misfits == 0]]))
+        rediscoveries = 0 if len(found) > known else rediscoveries + (0 in misfits)
+    if len(found):
+        return found, 0
     codes, misfits = map(np.concatenate, zip(*trails, strict=True))
-    least = int(misfits.min())
-    limit = np.sort(misfits)[len(misfits) // _STRIDES_PER_NEAR_MISS] if least else 0
-    return distinct(codes[misfits <= limit]), least
+    limit = np.sort(misfits)[len(misfits) // _STRIDES_PER_NEAR_MISS]
+    return distinct(codes[misfits <= limit]), int(misfits.min())
 
 
 @kernel
@@ -89,6 +99,8 @@ def _walk(
                 picks[slot], picks[other] = others_old, old
             elif kind > 0:
                 picks[slot] = pick
+            if kind and picks[slot] == old:
+                continue
             if not (_clashes(picks, different, slot) or _clashes(picks, different, other)):
                 rise = _misfit(evidence, choices, tally) - misfit
                 if rise <= 0 or (die >> 39) + 1 < exp(-coldness * rise) * 2**23:
