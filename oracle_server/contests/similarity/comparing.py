@@ -18,7 +18,12 @@ from numpy.typing import NDArray
 
 from bots.protocol.languages import LANGUAGES, Source
 from oracle_server.contests.hosting.unpacking import unpack
-from oracle_server.contests.similarity.fingerprints import Fingerprints, family_of, fingerprints_of
+from oracle_server.contests.similarity.fingerprints import (
+    Fingerprints,
+    family_of,
+    fingerprints_of,
+    is_among,
+)
 
 FLAGGED_FROM = 0.5
 MAX_PAIRS = 1_000
@@ -100,67 +105,83 @@ def _pairs_among(bots: Sequence[_Bot], family: str) -> Iterator[Pair]:
         teams[bot.team_id].append(bot)
     index = _Index(list(teams.values()), family)
     # A pair of sources shares no more than one of them does with all of the other's team.
-    bounds = np.zeros((len(teams), len(teams)), np.float32)
-    for team, sources in enumerate(index.own):
-        for own in sources:
-            bounds[team] = np.maximum(bounds[team], index.shared_with_teams(own) / _size(own))
+    bounds = np.array([index.most_shared_by(team) for team in index.teams], np.float32)
     bounds = np.triu(np.maximum(bounds, bounds.T), 1)
     likeliest = np.argsort(-bounds, axis=None, kind="stable")[:MAX_PAIRS]
     for first, second in zip(*np.unravel_index(likeliest, bounds.shape), strict=True):
         if bounds[first, second]:
-            yield index.closest(int(first), int(second))
+            yield index.closest(index.teams[first], index.teams[second])
+
+
+class _Team(NamedTuple):
+    bots: Sequence[_Bot]
+    places: NDArray[np.intp]
+    """Of all its fingerprints that count, among those of the contest."""
+    has: NDArray[np.bool_]
+    """For each bot, which of those it has."""
+    sizes: NDArray[np.intp]
 
 
 class _Index:
     """Which teams have each fingerprint, leaving out the starters' and what most teams share."""
 
     def __init__(self, teams: Sequence[Sequence[_Bot]], family: str) -> None:
-        self._teams = teams
-        of_teams = [np.unique(np.concatenate([bot.prints.hashes for bot in own])) for own in teams]
-        hashes = np.concatenate(of_teams)
-        team_of = np.repeat(np.arange(len(teams)), list(map(len, of_teams)))
-        self._holders = team_of[np.argsort(hashes, kind="stable")]
-        self._hashes, self._counts = np.unique(hashes, return_counts=True)
+        of_teams, tables = zip(*map(_table_of, teams), strict=True)
+        self._hashes, places, self._counts = np.unique(
+            np.concatenate(of_teams), return_inverse=True, return_counts=True
+        )
+        lengths = list(map(len, of_teams))
+        self._holders = np.repeat(np.arange(len(teams)), lengths)[np.argsort(places)]
         self._starts = np.cumsum(self._counts) - self._counts
         # Two more than half, or in a small contest two copies would be most teams.
-        counts = (self._counts <= len(teams) / 2 + 2) & ~np.isin(self._hashes, _of_starters(family))
-        places = ([np.unique(self._hashes.searchsorted(b.prints.hashes)) for b in t] for t in teams)
-        self.own = [[each[counts[each]] for each in sources] for sources in places]
-        """For each team and source, the places in `_hashes` of the fingerprints that count."""
+        counts = self._counts <= len(teams) / 2 + 2
+        counts &= ~is_among(self._hashes, _of_starters(family))
+        self.teams = []
+        for bots, own, table in zip(
+            teams, np.split(places, np.cumsum(lengths)[:-1]), tables, strict=True
+        ):
+            has = table[:, counts[own]]
+            self.teams.append(_Team(bots, own[counts[own]], has, has.sum(1).clip(LEAST_OWN)))
 
-    def shared_with_teams(self, own: NDArray[np.intp]) -> NDArray[np.intp]:
-        counts = self._counts[own]
-        offsets = np.repeat(self._starts[own] - (np.cumsum(counts) - counts), counts)
-        holders = self._holders[offsets + np.arange(len(offsets))]
-        return np.bincount(holders, minlength=len(self._teams))
+    def most_shared_by(self, team: _Team) -> NDArray[np.float64]:
+        """For each team, the largest share of one of this team's bots that it has anywhere."""
+        most = np.zeros(len(self.teams))
+        for has, size in zip(team.has, team.sizes, strict=True):
+            own = team.places[has]
+            counts = self._counts[own]
+            offsets = np.repeat(self._starts[own] - (np.cumsum(counts) - counts), counts)
+            holders = self._holders[offsets + np.arange(len(offsets))]
+            most = np.maximum(most, np.bincount(holders, minlength=len(most)) / size)
+        return most
 
-    def closest(self, first: int, second: int) -> Pair:
+    def closest(self, we: _Team, they: _Team) -> Pair:
         """Of equally similar sources, the earliest."""
-        ours, theirs = self.own[first], self.own[second]
-        both = np.intersect1d(np.concatenate(ours), np.concatenate(theirs))
-        we_have, they_have = (
-            np.array([np.isin(both, own) for own in sources], np.float32)
-            for sources in (ours, theirs)
+        both, ours, theirs = np.intersect1d(
+            we.places, they.places, assume_unique=True, return_indices=True
         )
-        sizes = np.minimum.outer(list(map(_size, ours)), list(map(_size, theirs)))
-        shares = we_have @ they_have.T / sizes
-        our, their = divmod(int(shares.argmax()), len(theirs))
-        matches = self._hashes[np.intersect1d(ours[our], theirs[their])]
+        we_have, they_have = we.has[:, ours], they.has[:, theirs]
+        shares = we_have.astype(np.int32) @ they_have.T / np.minimum.outer(we.sizes, they.sizes)
+        our, their = divmod(int(shares.argmax()), len(they.bots))
+        matches = self._hashes[both[we_have[our] & they_have[their]]]
         left, right = (
-            Side(bot.id, bot.prints.lines_with(matches))
-            for bot in (self._teams[first][our], self._teams[second][their])
+            Side(bot.id, bot.prints.lines_with(matches)) for bot in (we.bots[our], they.bots[their])
         )
         return Pair(round(float(shares[our, their]), 3), (left, right))
 
 
-def _size(own: NDArray[np.intp]) -> int:
-    return max(len(own), LEAST_OWN)
+def _table_of(bots: Sequence[_Bot]) -> tuple[NDArray[np.uint64], NDArray[np.bool_]]:
+    """All of their fingerprints, and for each bot which it has."""
+    each = [bot.prints.hashes for bot in bots]
+    hashes, columns = np.unique(np.concatenate(each), return_inverse=True)
+    table = np.zeros((len(bots), len(hashes)), np.bool_)
+    table[np.repeat(np.arange(len(bots)), list(map(len, each))), columns] = True
+    return hashes, table
 
 
 def _of_starters(family: str) -> NDArray[np.uint64]:
     languages = (each for name, each in LANGUAGES.items() if family_of(name) == family)
     starters = (unpack(each.starter_file, each.starter.encode()) for each in languages)
-    return np.concatenate([fingerprints_of(starter).hashes for starter in starters])
+    return np.sort(np.concatenate([fingerprints_of(starter).hashes for starter in starters]))
 
 
 def _uploads() -> Iterator[Upload]:

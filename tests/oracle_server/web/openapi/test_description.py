@@ -16,7 +16,7 @@ UNDESCRIBED_CODES = {
     *("internal_error", "method_not_allowed"),  # of no operation
     *("json_unwanted", "not_json", "unknown_guess"),  # solitaire's errors show no code
     *("game_in_play", "game_not_over"),  # pages and forms
-    *("changed_meanwhile", "no_time_left", "outcome_unknown", "would_replace"),
+    *("changed_meanwhile", "no_time_left", "outcome_unknown", "unknown_pair", "would_replace"),
     *("coach_busy", "too_many_streams", "unknown_game", "unknown_starter"),
     *("invalid_id_token", "no_provider", "provider_failed", "sign_in_declined", "stale_sign_in"),
 }
