@@ -238,7 +238,7 @@ def _greeting(
 ) -> str:
     """`version` is given if it follows from the bot, so that a changed bot is a new entry."""
     kind = "practice" if practice else "training" if entry["training"] else "ranked"
-    kind = "late" if entry["late"] else kind
+    kind = "late" if entry["lateness"] else kind
     finished = sum(game.finished for game in games)
     if entry["final"]:
         is_over = finished == len(games)
@@ -248,4 +248,5 @@ def _greeting(
         return f"This {kind} entry was already played to its end. {anew} plays anew."
     if any(game.attempts for game in games):
         return f"Resuming the {kind} entry: {finished:,} of {len(games):,} games are over."
-    return f"Playing a {kind} entry{f', as version {version}' if version else ''}."
+    playing = f"Playing a {kind} entry{f', as version {version}' if version else ''}."
+    return " ".join(filter(None, (playing, entry["lateness"])))

@@ -111,8 +111,8 @@ def _print_result(result: "SubmissionReply") -> None:
         out.print(printable(f"{result['team_name']} has rank {result['rank']}."), style="bold")
     elif result["voided"] or result["replaced"]:
         out.print("Its entry is voided." if result["voided"] else "A later bot counts instead.")
-    elif result["late"]:
-        out.print("It was handed in late, so it earns points and no rank.")
+    elif result["lateness"]:
+        out.print(printable(result["lateness"]))
     elif result["training"]:
         out.print("It is not ranked, since only a team's first bot is in this contest.")
     out.print(printable(f"Its games and replays (keep it private): {result['self']}"))

@@ -61,8 +61,8 @@ class EntryBasics(TypedDict):
     """True unless the entry is ranked."""
     final: Annotated[bool, *otherwise(False)]
     """Whether it is the team's final entry."""
-    late: Annotated[bool, *otherwise(False)]
-    """Whether it was made after the team's end, for points and not for a rank."""
+    lateness: Annotated[str | None, *otherwise(None)]
+    """If it was made after the team's end, what that costs, in words. It then never ranks."""
     next_entry_seconds: Annotated[NonNegativeInt | None, *otherwise(None)]
     """How long until the team may make another ranked entry. Null if it never may."""
     oracle_URIs: list[str]

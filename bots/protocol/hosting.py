@@ -100,8 +100,8 @@ class SubmissionReply(Figures):
     """The judge's notes, the compiler's messages and the bot's own error output."""
     training: bool
     """True if it was played, but is not ranked."""
-    late: Annotated[bool, *otherwise(False)]
-    """Whether it was handed in after the team's end, for points and not for a rank."""
+    lateness: Annotated[str | None, *otherwise(None)]
+    """If it was handed in after the team's end, what that costs, in words."""
     games: int
     finished: int
     solved: int

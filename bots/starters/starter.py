@@ -329,6 +329,8 @@ def main(cleanup: ExitStack) -> None:
         print("Your games, with coaching (keep this address private):", entry["self"], flush=True)
         if entry["final"]:
             print("Playing the team's final.")
+        if entry["lateness"]:
+            print(entry["lateness"])
             tell_of_final(contest, is_entered=True)
         play_entry(contest, entry, bot, side_by_side)
     finally:

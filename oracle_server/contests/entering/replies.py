@@ -34,6 +34,9 @@ async def entry_reply(
 ) -> EntryReply:
     games = await read_progress(database, entry.id)
     oracles = links.uri(oracle_route(""))
+    lateness = None
+    if entry.kind == "late":
+        lateness = await lateness_of(database, contest, entry.team_id, entry.created_at)
     return EntryReply(
         self=links.uri(entry.route),
         contest=links.uri(contest.route),
@@ -46,7 +49,7 @@ async def entry_reply(
         voided=entry.voided,
         replaced=entry.is_replaced,
         final=entry.in_final,
-        late=entry.kind == "late",
+        lateness=lateness,
         ends_at=await deadline_of(database, entry),
         next_entry_seconds=await wait_for_next_entry(database, contest, entry.team_id),
         solved=sum(game.solved for game in games),

@@ -9,7 +9,7 @@ from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.entering.door import ARRIVED_AT, at_the_door
 from oracle_server.contests.entering.entrance import Entrance, NewEntry
 from oracle_server.contests.entering.refusal_log import RefusalLog
-from oracle_server.contests.entering.replies import EntryReply, entry_reply, lateness_of
+from oracle_server.contests.entering.replies import EntryReply, entry_reply
 from oracle_server.contests.frame.paths import CONTESTS, SAME_CONTEST, EntryInPath
 from oracle_server.database.pool import Database
 from oracle_server.oracles.routes import GAME_OPERATIONS
@@ -62,7 +62,7 @@ async def enter(
 
     A team's first entry other than practice is its ranked one. Where `ranked_entry` is `latest`,
     so is every later one that comes with the team's token, and it ends the one before. In the
-    contest's `late_days`, an entry is `late` instead.
+    contest's `late_days`, an entry has its `lateness` instead.
     """
     contest_id, body, content = request.match_info["contest"], await read_body(request), None
     try:
@@ -74,9 +74,9 @@ async def enter(
         if refusal.error != "final_not_begun":  # a bot that waits needs no help
             refusal_log.note_entry(contest_id, content, refusal)
         raise
-    if entry.kind == "late":
-        warn(request, await lateness_of(database, contest, entry.team_id, entry.created_at))
-    elif contest.takes_claims and not (wanted.team_token or contest.is_hosted):
+    if contest.takes_claims and not (
+        wanted.team_token or contest.is_hosted or entry.kind == "late"
+    ):
         warn(request, _WITHOUT_A_TOKEN[entry.kind])
     if contest.final_state == "open" and not (entry.in_final or contest.is_hosted):
         warn(request, 'The final is open, and this is not your entry for it. Send "final": true.')

@@ -9,7 +9,6 @@ from bots.protocol.hosting import SubmissionReply
 from oracle_server.contests.core.acts import Acts
 from oracle_server.contests.core.model import Contest, Organiser
 from oracle_server.contests.entering.door import at_the_door
-from oracle_server.contests.entering.replies import lateness_of
 from oracle_server.contests.frame.access import ORGANISER, ORGANISER_READING
 from oracle_server.contests.frame.paths import CONTEST, SAME_CONTEST, ContestInPath, SubmissionId
 from oracle_server.contests.hosting import handing_in, listing
@@ -98,7 +97,6 @@ async def hand_in(
     contest: ContestInPath,
     intake: Intake,
     status_reader: StatusReader,
-    database: Database,
 ) -> SubmissionReply:
     """Hand in a bot.
 
@@ -109,9 +107,6 @@ async def hand_in(
     submission, is_new = await intake.take(request, contest, fields, upload)
     if not is_new:
         warn(request, f"This is {submission.software_version} again, so nothing new was queued.")
-    if submission.is_late:
-        moment = submission.handed_in_at
-        warn(request, await lateness_of(database, contest, submission.team_id, moment))
     return _submission_reply(await status_reader.read(submission), links)
 
 
@@ -221,7 +216,7 @@ def _submission_reply(status: Status, links: Links) -> SubmissionReply:
         judge_running=not status.awaits_a_judge,
         log=status.log,
         training=status.entry is not None and status.entry.kind != "ranked",
-        late=submission.is_late,
+        lateness=status.lateness,
         games=contest.games,
         finished=total.solved + total.lost,
         solved=total.solved,

@@ -11,6 +11,7 @@ from contest.competition.results import EntryResult
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.entries import entry_with_id
 from oracle_server.contests.core.model import Entry
+from oracle_server.contests.entering.replies import lateness_of
 from oracle_server.contests.hosting.order import Line, line_of
 from oracle_server.contests.hosting.submissions import Submission, report_on
 from oracle_server.contests.standings.model import Standings
@@ -36,6 +37,7 @@ class Status(NamedTuple):
     entry: Entry | None
     games: list[Progress]
     result: EntryResult
+    lateness: str | None
 
     @property
     def rank(self) -> int | None:
@@ -62,8 +64,22 @@ class StatusReader:
         standings = (await self._scoreboards.current(submission.contest_id)).public
         result = standings.result_of(games, has_every_code=False)
         log, usage = await report_on(database, submission)
+        lateness = None
+        if submission.is_late:
+            team_id, moment = submission.team_id, submission.handed_in_at
+            lateness = await lateness_of(database, standings.contest, team_id, moment)
         return Status(
-            submission, log, usage, place, seconds, awaits_a_judge, standings, entry, games, result
+            submission,
+            log,
+            usage,
+            place,
+            seconds,
+            awaits_a_judge,
+            standings,
+            entry,
+            games,
+            result,
+            lateness,
         )
 
     async def _line_of(self, contest_id: str) -> Line:

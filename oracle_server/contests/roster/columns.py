@@ -18,7 +18,7 @@ LABELS: dict[Meaning, str] = {
     "external_id": "Id",
     "other_id": "Second id",
     "email": "E-mail address",
-    "team_name": "Team (public)",
+    "team_name": "Team or group",
     "category": "Category (public)",
     "role": "Role",
     "sent_at": "Time of the answer",

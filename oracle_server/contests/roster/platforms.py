@@ -234,7 +234,8 @@ PLATFORMS = (
         {"identifier": "external_id", "githubusername": "other_id", "githubid": "other_id"},
     ),
 )
-UNKNOWN = Platform("", [])
+# It may be one of these whose columns were moved or renamed.
+UNKNOWN = Platform("", [], no_students="|".join(p.no_students for p in PLATFORMS if p.no_students))
 
 GRADEBOOKS = {each.gradebook.key: each.gradebook for each in PLATFORMS if each.gradebook}
 PLAIN = "plain"

@@ -104,7 +104,7 @@ class ClassList:
     def is_of_teams(self) -> bool:
         """It names teams and no people. Their ids and addresses are then the teams' own too."""
         has_no_names = "team_name" in self.meanings and set(NAMES).isdisjoint(self.meanings)
-        return has_no_names and not (self.platform.gradebook or self.platform.columns)
+        return has_no_names and not self.platform.gradebook
 
     def fault_at(self, line: int, fault: Fault) -> None:
         self.faults.append((line, on_line(line, fault)))
@@ -251,7 +251,8 @@ def _why_no_student(
     is_no_student = re.compile(platform.no_students or "(?!)").fullmatch
     if fields.keys().isdisjoint(OF_A_PERSON):
         return "It names nobody."
-    if fields.keys().isdisjoint(("other_id", "email")) and any(
+    is_somebody = "email" in fields or (name and "other_id" in fields)
+    if not is_somebody and any(
         is_no_student(text) or _is_a_sum(text)
         for text in (name.casefold(), _first_cell(cells).casefold())
     ):

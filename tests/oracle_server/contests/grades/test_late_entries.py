@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from bots.entering import play_contest
 from tests.support.class_lists import tokens_of
 from tests.support.forms import Browser
 from tests.support.hosting import host
@@ -35,8 +36,8 @@ async def test_a_late_entry_never_ranks_and_counts_if_it_is_the_better_less_its_
     await ended(cup, 1.5)
     for name in "ABC":
         entry = await play(cup, name, [1])
-    assert (entry["late"], entry["training"], entry["fresh_codes"]) == (True, True, True)
-    assert entry["warnings"][0].startswith("This is 2 days late. It does not rank, and loses 20%")
+    assert (entry["training"], entry["fresh_codes"]) == (True, True)
+    assert entry["lateness"].startswith("This is 2 days late. It does not rank, and loses 20%")
     assert await cup.points() == {"A": 9.5, "B": 8, "C": 8}
     assert (await cup.members())["B"]["reason"].endswith("2 days late, less 20%.")
     assert (await api.get(f"{cup.uri}/leaderboard"))["ranked"] == ranked
@@ -88,6 +89,9 @@ async def test_students_are_told_the_policy_before_the_end_and_after_it(api):
         assert "Each day begun costs 12.5%" in await api.page(uri)
     await ended(cup, 0.5)
     assert "what you enter now is late" in await api.page(cup.uri)
+    notices = []
+    await play_contest(cup.uri, None, "knuth", team_token=cup.tokens["B"], on_notice=notices.append)
+    assert "loses 12.5% of its points" in " ".join(notices)
 
 
 async def test_a_hosted_bot_is_late_by_its_handing_in(api):
@@ -96,11 +100,11 @@ async def test_a_hosted_bot_is_late_by_its_handing_in(api):
     await api.database.execute("UPDATE submissions SET handed_in_at = now() - interval '1 day'")
     await ended(cup, 0.5)
     late = await cup.hand_in("B", team_token=cup.tokens["B"])
-    assert (late["late"], late["warnings"][0][:18]) == (True, "This is 1 day late")
+    assert late["lateness"].startswith("This is 1 day late")
     for _ in "AB":
         await cup.judge_next([1])
     assert (await cup.points(), len(await cup.ranked())) == ({"A": 10, "B": 9, "C": 0}, 1)
-    assert "late-policy" in await api.page(late["self"])
+    assert "This is 1 day late" in await api.page(late["self"])
     await cup.post("/reveal")
     await cup.verified_record()
 

@@ -230,3 +230,12 @@ def test_a_charset_that_is_none_is_refused(charset):
 def test_a_name_over_two_lines_and_an_id_that_became_a_fraction_read_as_meant():
     listed = read('Name,Id\n"Zoë\nvan\N{NO-BREAK SPACE}Alpha",813.0')
     assert people_in(listed) == [("Zoë van Alpha", "813", None, None)]
+
+
+def test_a_platforms_own_rows_are_skipped_in_a_list_that_was_rearranged():
+    assert len(read("Mail,Name\n,Points\n,Date\nza@example.org,Zoë").lines) == 1
+    assert len(read(class_lists.MOODLE_WORKSHEET + "Total,,,,,,15").lines) == 3
+
+
+def test_a_form_that_asks_for_no_persons_name_is_a_list_of_teams():
+    assert teams_in("Timestamp,Team name\n9:00,Ants") == [("Ants", None, None)]

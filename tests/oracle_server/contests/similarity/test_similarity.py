@@ -72,7 +72,7 @@ async def test_a_copy_of_an_earlier_source_is_found_and_shown_side_by_side(api):
     assert address in (await browser.open(f"{cup.uri}/console/similarity")).html
     html = (await browser.open(f"{cup.uri}/console/similarity{address}")).html
     assert "<mark>    return black, common - black</mark>" in html
-    assert "\nfor line in sys.stdin:\n" in html
+    assert "\n    print(*next_guess(" in html  # the starter's
     assert "\n# &lt;script&gt;" in html
     assert (await browser.open(f"{cup.uri}/console/similarity?teams=0")).status == 404
     await (await organise(api)).get("/similarity", expect=409)
