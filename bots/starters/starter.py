@@ -329,9 +329,9 @@ def main(cleanup: ExitStack) -> None:
         print("Your games, with coaching (keep this address private):", entry["self"], flush=True)
         if entry["final"]:
             print("Playing the team's final.")
+            tell_of_final(contest, is_entered=True)
         if entry["lateness"]:
             print(entry["lateness"])
-            tell_of_final(contest, is_entered=True)
         play_entry(contest, entry, bot, side_by_side)
     finally:
         if not entry["final"]:  # also if the end has cut this run off
