@@ -368,6 +368,8 @@ def main(cleanup: ExitStack) -> None:
             tell_of_final(contest, is_entered=True)
         for game in entry["games"]:
             game["sample"] = boards[board_of(game)]["sample"]
+        if entry["lateness"]:
+            print(entry["lateness"])
         play_entry(contest, entry, bot, side_by_side)
     finally:
         if not entry["final"]:  # also if the end has cut this run off
