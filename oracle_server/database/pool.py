@@ -5,6 +5,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
+from weakref import WeakKeyDictionary
 
 import asyncpg
 from asyncpg import Record
@@ -23,6 +24,7 @@ APPLICATION_NAME = "oracle-server"  # how `restore` tells that a server is conne
 ACQUIRE_SECONDS = 10
 SILENT_SECONDS = 1
 WATCH_SECONDS = 0.5
+PLAN_SECONDS = 10
 
 _SIGNS_OF_ABSENCE = (
     OSError,  # TimeoutError is one
@@ -142,11 +144,13 @@ async def open_database(
     settings: Settings, *, size: int, query_seconds: float, set_up: str = ""
 ) -> AsyncIterator[Database]:
     """A pool of up to `size` connections, each of which first runs the SQL in `set_up`."""
+    planned_at: WeakKeyDictionary[object, float] = WeakKeyDictionary()
 
     async def prepare(connection: "asyncpg.Connection[Record]") -> None:
         await connection.execute(
             f"""
             SET jit = off;  -- compiling a query takes longer than running any of ours
+            SET enable_seqscan = off;  -- a table that is small when a plan is made may not stay so
             -- A database that is alive should give up first, or the statement would run on.
             SET statement_timeout = {int(query_seconds * 900)};
             {set_up}
@@ -159,8 +163,15 @@ async def open_database(
             decoder=from_json,
         )
 
-    async def keep_as_it_is(connection: "asyncpg.Connection[Record]") -> None:
-        """Replaces asyncpg's reset, which costs a query and would undo `prepare`."""
+    async def forget_old_plans(connection: "asyncpg.Connection[Record]") -> None:
+        """PostgreSQL would keep a plan until the next analysis, however its tables have grown.
+
+        This replaces asyncpg's reset, which costs a query each time and would undo `prepare`.
+        """
+        now = time.monotonic()
+        if now >= planned_at.setdefault(connection, now) + PLAN_SECONDS:
+            planned_at[connection] = now
+            await connection.execute("DISCARD PLANS")
 
     pool = await asyncpg.create_pool(
         **connection_arguments(settings),
@@ -170,7 +181,7 @@ async def open_database(
         min_size=0,
         max_size=size,
         init=prepare,
-        reset=keep_as_it_is,
+        reset=forget_old_plans,
         command_timeout=query_seconds,
     )
     try:

@@ -8,7 +8,10 @@ from contest.competition.results import Adjustment
 from oracle_server.database.pool import Connection, Queryable
 from oracle_server.games.progress import Progress
 
-_NEXT_ENTRY = "SELECT min(entry_id) FROM games WHERE awaits_luck AND solved AND entry_id > $1"
+_NEXT_ENTRY = """
+    SELECT entry_id FROM games WHERE awaits_luck AND solved AND entry_id > $1
+    ORDER BY entry_id LIMIT 1
+"""
 _AWAITING = """
     SELECT id, board_number, attempts, solved, luck FROM games
     WHERE entry_id = $1 AND awaits_luck AND solved
@@ -18,7 +21,7 @@ _AWAITING = """
 _STORE = """
     UPDATE games SET awaits_luck = false, luck = measured.luck
     FROM unnest($1::text[], $2::int[]) AS measured (id, luck)
-    WHERE games.id = measured.id
+    WHERE games.id = ANY(ARRAY[measured.id])
 """
 _SUMS = """
     SELECT entry.id, summed.*

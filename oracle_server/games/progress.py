@@ -18,14 +18,18 @@ _GUESSES_MADE = """
     FROM unnest($1::bigint[]) AS entry (id)
 """
 
+# OFFSET 0 keeps a subquery a lookup for each entry, where a join could read all games.
 _FINISHED_ENTRIES = """
     SELECT id FROM unnest($1::bigint[]) AS entry (id)
-    WHERE NOT EXISTS (SELECT FROM games WHERE entry_id = entry.id AND finished_xid IS NULL)
+    WHERE NOT EXISTS (
+        SELECT FROM games WHERE entry_id = entry.id AND finished_xid IS NULL OFFSET 0
+    )
 """
 _IDLE_ENTRIES = """
     SELECT id FROM unnest($1::bigint[]) AS entry (id)
     WHERE NOT EXISTS (
         SELECT FROM games WHERE entry_id = entry.id AND last_guess_at > now() - $2::interval
+        OFFSET 0
     )
 """
 _FINISHED_GAMES = "SELECT id FROM games WHERE id = ANY($1) AND finished_xid IS NOT NULL"
@@ -41,9 +45,14 @@ _LIST_GAMES = f"""
 # Every transaction below a snapshot's xmin has ended, so no game can still finish below it.
 _HORIZON = "SELECT pg_snapshot_xmin(pg_current_snapshot())"
 
+# Two indexes have both columns. A comparison of rows fits only the one that has them in its order.
 _MOVED_ENTRIES = """
-    SELECT coalesce(array_agg(DISTINCT entry_id), '{}') FROM games
-    WHERE finished_xid >= $1 AND entry_id IS NOT NULL
+    SELECT coalesce(array_agg(DISTINCT entry_id), '{}') FROM (
+        SELECT entry_id FROM games
+        WHERE (finished_xid, entry_id) >= ($1, 0) AND finished_xid IS NOT NULL
+          AND entry_id IS NOT NULL
+        ORDER BY finished_xid
+    ) AS moved
 """
 _FINISHES = """
     SELECT entry.id, counted.*
@@ -53,7 +62,7 @@ _FINISHES = """
                array_agg(floor(date_part('epoch', last_guess_at))::bigint)
                    FILTER (WHERE entry.is_timed AND solved AND last_guess_at IS NOT NULL)
         FROM games
-        WHERE entry_id = entry.id AND finished_xid >= entry.horizon
+        WHERE entry_id = entry.id AND (entry_id, finished_xid) >= (entry.id, entry.horizon)
         GROUP BY 1, 2, 3, 4, 5
     ) AS counted
 """

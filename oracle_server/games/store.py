@@ -24,11 +24,9 @@ _board = cache(Board)  # one object for all the cached games of a board
 
 READ_AHEAD = 100
 
-# These statements only ever look rows up by key. Left to itself the planner would plan each call
-# anew, and keep scanning a table that was nearly empty when it was last analysed.
+# These statements only ever look rows up by key, and planning takes longer than running them.
 CONNECTION_SET_UP = """
     SET plan_cache_mode = force_generic_plan;
-    SET enable_seqscan = off;
     SET enable_bitmapscan = off;
     SET enable_hashjoin = off;
     SET enable_mergejoin = off;
@@ -58,14 +56,15 @@ _READ_AHEAD = f"""
 
 _LOAD_TURNS = """
     SELECT game_id, attempt, digits, full_count, partial_count
-    FROM unnest($1::text[], $2::int[], $3::int[]) AS wanted (game_id, first, last)
-    JOIN guesses USING (game_id)
-    WHERE attempt BETWEEN first AND last
+    FROM unnest($1::text[], $2::int[], $3::int[]) AS wanted (id, first, last), LATERAL (
+        SELECT * FROM guesses WHERE game_id = wanted.id AND attempt BETWEEN first AND last OFFSET 0
+    ) AS guesses
 """
 
 # Stores a run only if its game is still at the attempt that it was played from, and still open.
 # A game that another process has locked is skipped as stale: no statement waits for another, so
 # none can deadlock. The runs come as JSON, which costs the server less than asyncpg's arrays do.
+# A join on `=` lets the planner walk the whole index while the table is small. `= ANY` does not.
 _APPEND = """
     WITH run AS (
         SELECT * FROM json_to_recordset($1) AS (
@@ -75,12 +74,12 @@ _APPEND = """
         )
     ), shut_entries AS (
         SELECT coalesce(array_agg(entry_id), '{}') AS ids
-        FROM entry_windows
-        WHERE entry_id = ANY(ARRAY(SELECT entry_id FROM run)) AND closed IS NOT NULL
+        FROM (SELECT DISTINCT entry_id FROM run OFFSET 0) AS entry
+        WHERE (SELECT closed FROM entry_windows WHERE entry_id = entry.entry_id) IS NOT NULL
     ), current AS (
-        SELECT id, attempts_before, run.attempts, run.solved,
+        SELECT run.id, attempts_before, run.attempts, run.solved,
                decode(run.witnesses, 'hex') AS witnesses, decode(turns, 'hex') AS turns
-        FROM run JOIN games USING (id)
+        FROM run JOIN games ON games.id = ANY(ARRAY[run.id])
         WHERE games.attempts = attempts_before
           AND (now() >= games.deadline) IS NOT TRUE
           AND (games.entry_id = ANY((SELECT ids FROM shut_entries)::bigint[])) IS NOT TRUE
@@ -94,7 +93,7 @@ _APPEND = """
             finished_xid = CASE WHEN current.solved OR current.attempts = games.max_guesses
                                 THEN pg_current_xact_id() END
         FROM current
-        WHERE games.id = current.id
+        WHERE games.id = ANY(ARRAY[current.id])
         RETURNING current.*, games.length
     ), added AS (
         INSERT INTO guesses (game_id, attempt, digits, full_count, partial_count)
