@@ -12,6 +12,7 @@ from asyncpg import Record
 from asyncpg.connect_utils import SessionAttribute
 from pydantic_core import from_json, to_json
 
+from oracle_server.database.migrate import APPLICATION_NAME, NewerSchema, check_not_newer
 from oracle_server.database.url import CONNECT_SECONDS, connection_arguments
 from oracle_server.settings import Settings
 
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 else:
     Connection = asyncpg.pool.PoolConnectionProxy
 
-APPLICATION_NAME = "oracle-server"  # how `restore` tells that a server is connected
 ACQUIRE_SECONDS = 10
 SILENT_SECONDS = 1
 WATCH_SECONDS = 0.5
@@ -63,7 +63,7 @@ class Database:
                     connection = await self._pool.acquire()
                 finally:
                     self._waits.remove(wait)
-        except (*_SIGNS_OF_ABSENCE, asyncpg.PostgresError) as error:
+        except (*_SIGNS_OF_ABSENCE, asyncpg.PostgresError, NewerSchema) as error:
             if isinstance(error, TimeoutError):  # or those in line would each wait as long again
                 self._silent_until = time.monotonic() + SILENT_SECONDS
             raise DatabaseAway(repr(error)) from error
@@ -156,6 +156,7 @@ async def open_database(
             {set_up}
             """
         )
+        await check_not_newer(connection)  # it may have been migrated while we were cut off
         await connection.set_type_codec(
             "jsonb",
             schema="pg_catalog",

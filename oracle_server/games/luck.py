@@ -23,6 +23,20 @@ _STORE = """
     FROM unnest($1::text[], $2::int[]) AS measured (id, luck)
     WHERE games.id = ANY(ARRAY[measured.id])
 """
+# An entry that has games in the queue is left alone, so that one at play costs a single lookup.
+_QUEUE_MISSED = """
+    UPDATE games SET awaits_luck = true WHERE id = ANY(ARRAY(
+        SELECT missed.id FROM unnest($1::bigint[]) AS entry (id), LATERAL (
+            SELECT id FROM games
+            WHERE entry_id = entry.id AND board_number = ANY($2::int[])
+              AND luck IS NULL AND NOT awaits_luck
+              AND NOT EXISTS (
+                  SELECT FROM games WHERE entry_id = entry.id AND awaits_luck AND solved
+              )
+            FOR NO KEY UPDATE SKIP LOCKED
+        ) AS missed
+    ))
+"""
 _SUMS = """
     SELECT entry.id, summed.*
     FROM unnest($1::bigint[]) AS entry (id), LATERAL (
@@ -53,6 +67,13 @@ async def games_awaiting_luck(database: Queryable, entry_id: int, most: int) -> 
 
 async def store_luck(transaction: Connection, by_game_id: Mapping[str, int]) -> None:
     await transaction.execute(_STORE, list(by_game_id), list(by_game_id.values()))
+
+
+async def queue_missed_games(
+    database: Queryable, entry_ids: Sequence[int], board_numbers: Sequence[int]
+) -> None:
+    """Those of the boards that were dealt without their mark, as a release before `skill` does."""
+    await database.execute(_QUEUE_MISSED, entry_ids, board_numbers)
 
 
 async def read_adjusted(

@@ -3,14 +3,15 @@
 import asyncio
 import logging
 import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
 from importlib import import_module
 
 from oracle_server.base.data_folder import read_admin_token
-from oracle_server.database.access import on_connection, own_database
-from oracle_server.database.migrate import migrate
+from oracle_server.database.access import own_database
+from oracle_server.database.upgrade import until_outdated, upgrade
 from oracle_server.process.children import start_child, stop_children
 from oracle_server.process.garbage import search_rarely
 from oracle_server.process.listener import listen, local_url, raise_open_file_limit
@@ -30,13 +31,15 @@ def run_server(settings: Settings) -> None:
             from oracle_server.process.judges import check_can_judge, running_judges
 
             check_can_judge()
-        if settings.workers == 1 and settings.database_url is None:
+        is_private = settings.database_url is None
+        if settings.workers == 1 and is_private:
             # Loading the application takes as long as making a cluster, so do both at once.
             loader = stack.enter_context(ThreadPoolExecutor(1))
             loader.submit(import_module, "oracle_server.process.worker")
         settings = stack.enter_context(own_database(settings))
         listener = stack.enter_context(listen(settings.host, settings.port))
-        on_connection(settings, migrate)
+        upgrade(settings, is_private=is_private)
+        stack.enter_context(until_outdated(settings, partial(os.kill, os.getpid(), signal.SIGTERM)))
         token_file = None if settings.admin_token else settings.data_dir / "admin-token"
         if token_file:
             settings = settings.model_copy(update={"admin_token": read_admin_token(token_file)})

@@ -75,6 +75,11 @@ class Follower:
         public = self._frozen.standings(contest, announcements, factories, self._tallies, turnout)
         return public, true
 
+    @property
+    def unscored_entries(self) -> list[int]:
+        """Those with a solved game whose luck had not been measured at the last reading."""
+        return self._true.unscored_entries
+
     async def _note_play(self, snapshot: Connection, contest: Contest) -> None:
         horizon = await read_horizon(snapshot)
         if horizon < self._horizon:  # the database was put back to an earlier state

@@ -35,6 +35,10 @@ class Ranker:
         self._standings: Standings | None = None
         self._surroundings: object = None
 
+    @property
+    def unscored_entries(self) -> list[int]:
+        return list(self._pending)
+
     def frozen_at(self, freeze: datetime) -> "Ranker":
         """A copy. The teams that have played since the freeze are yet to be updated in it."""
         copy = Ranker(freeze, self.left_out)

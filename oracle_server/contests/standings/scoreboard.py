@@ -14,6 +14,7 @@ from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.standings.follower import Follower
 from oracle_server.contests.standings.model import Standings
 from oracle_server.database.pool import Database
+from oracle_server.games.luck import queue_missed_games
 
 MAX_AGE_SECONDS = 0.9
 KEPT_CONTESTS = 200
@@ -34,6 +35,7 @@ class Scoreboard:
         self._database = database
         self._follower = Follower(contest_id)
         self._new_readings = TokenBucket(burst=20, per_second=2)
+        self._searches = TokenBucket(burst=1, per_second=0.2)
         self._refresh: Batcher[None, Reading] = Batcher(self._read)
         self._reading: Reading | None = None
 
@@ -53,6 +55,9 @@ class Scoreboard:
         async with self._database.snapshot() as snapshot:
             public, true = await self._follower.read(snapshot)
         STANDINGS_REFRESHES.inc()
+        if true.awaits_scores and self._searches.take():  # nothing may be awaited for ever
+            unscored = self._follower.unscored_entries
+            await queue_missed_games(self._database, unscored, true.contest.adjusted_boards)
         self._reading = Reading(public, true, taken_at)
         return self._reading
 

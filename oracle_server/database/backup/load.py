@@ -13,10 +13,10 @@ from oracle_server.database.migrate import (
     MIGRATIONS,
     Migration,
     PlainConnection,
+    is_served,
     migrate,
     schema_version,
 )
-from oracle_server.database.pool import APPLICATION_NAME
 
 # Any server that has started has written here, and nobody would miss it.
 _HOUSEKEEPING = {"chores"}
@@ -32,13 +32,6 @@ _SKIP_USED_IDS = """
     SELECT setval($1::text, greatest(max({}), (date_part('epoch', now()) * 1e6)::bigint)) FROM {}
 """
 
-_SERVERS_ARE_CONNECTED = """
-    SELECT EXISTS (
-        SELECT FROM pg_stat_activity
-        WHERE datname = current_database() AND application_name = $1
-    )
-"""
-
 
 async def load(
     connection: PlainConnection,
@@ -52,7 +45,7 @@ async def load(
     if saved_version > known:
         raise OperatorError("A newer release made this backup. Upgrade oracle-server to load it.")
     # Their caches would go on answering from the data that we replace.
-    if await connection.fetchval(_SERVERS_ARE_CONNECTED, APPLICATION_NAME):
+    if await is_served(connection):
         raise OperatorError("A server is using this database. Stop every server first.")
     async with connection.transaction():
         await connection.execute(COPY_SETTINGS)

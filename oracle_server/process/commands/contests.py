@@ -99,10 +99,11 @@ def _run(
 ) -> Result:
     """In one transaction."""
     from oracle_server.database.access import on_connection, reach_database
-    from oracle_server.database.migrate import PlainConnection
+    from oracle_server.database.migrate import PlainConnection, check_is_current
 
     async def in_transaction(connection: PlainConnection) -> Result:
         async with connection.transaction():
+            await check_is_current(connection)
             return await action(cast("Connection", connection))  # it lacks only the pool
 
     with reach_database(read_settings(data_dir=data_dir, database_url=database_url)) as settings:

@@ -59,12 +59,14 @@ def migrate(data_dir: DataDir = None, database_url: DatabaseUrl = None) -> None:
 
     The server does this when it starts, unless its database role may not create tables.
     """
-    from oracle_server.database import migrate as migrations
-    from oracle_server.database.access import on_connection, reach_database
+    from oracle_server.database.access import reach_database
+    from oracle_server.database.migrate import MIGRATIONS
+    from oracle_server.database.upgrade import upgrade
 
-    with reach_database(read_settings(data_dir=data_dir, database_url=database_url)) as settings:
-        on_connection(settings, migrations.migrate)
-    print(f"The schema is at version {migrations.MIGRATIONS[-1].version}.")
+    given = read_settings(data_dir=data_dir, database_url=database_url)
+    with reach_database(given) as settings:
+        upgrade(settings, is_private=given.database_url is None)
+    print(f"The schema is at version {MIGRATIONS[-1].version}.")
 
 
 def schema() -> None:

@@ -92,6 +92,7 @@ OF_THE_REST = {
     "finishes": lambda c: progress.read_finishes(c, [(ENTRY, 0, True)], LARGE, None),
     "next to adjust": lambda c: luck.next_entry_awaiting_luck(c, 0),
     "to adjust": lambda c: luck.games_awaiting_luck(c, ENTRY, 500),
+    "missed": lambda c: luck.queue_missed_games(c, [ENTRY], [0]),
     "played": read_played,
     "store luck": lambda c: luck.store_luck(c, {PLAYED: 1}),
     "adjusted": lambda c: luck.read_adjusted(c, [ENTRY], None),
