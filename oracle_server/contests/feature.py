@@ -51,7 +51,7 @@ from oracle_server.contests.setup import (
     routes as setup,
     settings,
 )
-from oracle_server.contests.standings.adjuster import Adjuster
+from oracle_server.contests.standings.adjuster import Adjuster, adopt_foreign_stamps
 from oracle_server.contests.standings.luck_test import LuckTester
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.contests.starters import commands as starters
@@ -127,6 +127,7 @@ def _chores(settings: Settings) -> list[Chore]:
     return [
         Chore("delete idle practice entries", settings.expiry_interval, delete),
         Chore("delete removed teams", timedelta(minutes=1), delete_removed_teams),
+        Chore("adopt games from another cluster", timedelta(minutes=1), adopt_foreign_stamps),
         sweep("judges"),
         sweep("arrivals"),
     ]

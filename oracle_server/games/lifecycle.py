@@ -43,6 +43,18 @@ _DELETE_GAME = "DELETE FROM games WHERE id = $1 AND kind = $2 RETURNING true"
 
 _GAMES_AT_ONCE = 200
 
+# Our own transaction holds the horizon, so no reader can have passed a game that this changes.
+_RESTAMP = """
+    WITH restamped AS (
+        UPDATE games SET finished_xid = pg_current_xact_id() WHERE id = ANY(ARRAY(
+            SELECT id FROM games WHERE finished_xid > pg_current_xact_id() AND entry_id IS NOT NULL
+            ORDER BY finished_xid DESC LIMIT 5000 FOR NO KEY UPDATE SKIP LOCKED
+        ))
+        RETURNING 1
+    )
+    SELECT count(*) FROM restamped
+"""
+
 _DELETE_ENTRY_GAMES = """
     WITH deleted AS (
         DELETE FROM games WHERE id = ANY(ARRAY(
@@ -129,6 +141,14 @@ async def seal_game(transaction: Connection, game_id: str) -> None:
 async def forfeit_open_games(transaction: Connection, entry_id: int) -> None:
     """They are sealed, and count as lost."""
     await transaction.execute(_FORFEIT, entry_id)
+
+
+async def restamp_foreign_games(database: Queryable) -> int:
+    """Those that another cluster has finished, in transactions that lie in this one's future."""
+    total = 0
+    while restamped := await database.fetchval(_RESTAMP):
+        total += restamped
+    return total
 
 
 async def delete_game(database: Queryable, game_id: str, kind: GameKind) -> None:

@@ -16,6 +16,7 @@ from oracle_server.base.pacing import REST_PER_WORK, give_way
 from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.core.entries import contest_id_of
 from oracle_server.database.pool import Connection, Database, Queryable
+from oracle_server.games.lifecycle import restamp_foreign_games
 from oracle_server.games.luck import games_awaiting_luck, next_entry_awaiting_luck, store_luck
 from oracle_server.games.transcripts import read_played_games
 
@@ -40,6 +41,12 @@ _ADD_EVIDENCE = """
         changed_xid = excluded.changed_xid
 """
 _CHANGED = "SELECT coalesce(array_agg(entry_id), '{}') FROM scorings WHERE changed_xid >= $1"
+_RESTAMP = """
+    UPDATE scorings SET changed_xid = pg_current_xact_id() WHERE entry_id = ANY(ARRAY(
+        SELECT entry_id FROM scorings WHERE changed_xid > pg_current_xact_id()
+        FOR NO KEY UPDATE SKIP LOCKED
+    ))
+"""
 
 
 class Adjuster:
@@ -81,6 +88,15 @@ async def evidence_so_far(database: Queryable, entry_id: int) -> Luck:
 async def entries_adjusted_since(snapshot: Connection, horizon: int) -> list[int]:
     """Those of any contest."""
     return list(await snapshot.fetchval(_CHANGED, horizon))
+
+
+async def adopt_foreign_stamps(database: Database) -> int:
+    """`pg_restore` and logical replication bring along another cluster's transaction ids.
+
+    The horizon may never reach those, and standings would read their games at every refresh.
+    """
+    await database.execute(_RESTAMP)
+    return await restamp_foreign_games(database)
 
 
 async def _adjust_some(transaction: Connection, entry_id: int) -> bool:

@@ -96,6 +96,7 @@ OF_THE_REST = {
     "played": read_played,
     "store luck": lambda c: luck.store_luck(c, {PLAYED: 1}),
     "adjusted": lambda c: luck.read_adjusted(c, [ENTRY], None),
+    "restamp": lifecycle.restamp_foreign_games,
     "forfeit": lambda c: lifecycle.forfeit_open_games(c, ENTRY),
     "delete": lambda c: lifecycle.delete_some_games_of(c, [ENTRY]),
 }

@@ -10,7 +10,7 @@ from oracle_server.contests.standings import follower
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.database.pool import DatabaseAway
 from oracle_server.web.keys import key_of
-from tests.support.organising import organise
+from tests.support.organising import organise, until
 from tests.support.server import AS_ORGANISER, in_seconds
 
 
@@ -178,3 +178,25 @@ async def test_a_reply_without_a_query_has_every_ranked_team_and_leads_on(api, m
         == 6
     )
     assert (rest["next"], len(await cup.teams())) == (None, 3)
+
+
+async def test_games_from_another_cluster_are_not_read_again_and_again(serve, entries_read):
+    api = await serve()
+    cup = await organise(api, scoring="skill")
+    await cup.play("Ants", [2, 3, 4])
+    await until(lambda: api.database.fetchval("SELECT count(luck) = 3 FROM games"))
+    await api.database.execute(  # as pg_restore leaves them
+        "UPDATE games SET finished_xid = '9000000000'; "
+        "UPDATE scorings SET changed_xid = '9000000001'"
+    )
+    watcher = await serve()
+    before = await both_leaderboards(watcher, cup)
+
+    await serve(with_chores=True)
+
+    async def reads_nothing():
+        entries_read.clear()
+        assert await both_leaderboards(watcher, cup) == before
+        return not entries_read
+
+    await until(reads_nothing)
