@@ -51,6 +51,7 @@ CREATE TABLE contests (
     final_seconds        integer NOT NULL DEFAULT 900,
     final_called_at      timestamptz,  -- when the organiser last held a final by hand
     final_closed_at      timestamptz,  -- when one was last cut short, or its judges had finished
+    allowed              boolean NOT NULL DEFAULT false,  -- the operator's judges may run its bots
     CONSTRAINT join_code_goes_with_its_admission
         CHECK ((admission = 'join_code') = (join_code IS NOT NULL)),
     CONSTRAINT skill_names_its_method CHECK ((scoring = 'skill') = (score_method IS NOT NULL))
@@ -614,4 +615,4 @@ CREATE TABLE push_identity (
     private_key text NOT NULL
 );
 
-INSERT INTO schema_migrations (version) SELECT generate_series(1, 13);
+INSERT INTO schema_migrations (version) SELECT generate_series(1, 14);

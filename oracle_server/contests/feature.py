@@ -25,6 +25,7 @@ from oracle_server.contests.hosting import (
     console as hosting_console,
     hand_in_form,
     judge_routes,
+    operator_page,
     rejudging,
     routes as hosting,
 )
@@ -77,7 +78,7 @@ _WITH_ROUTES = (
     teams, results, teams_console,
     roster, naming, roster_console,
     grades,
-    hosting, judge_routes, rejudging, hand_in_form, bot_page, hosting_console,
+    hosting, judge_routes, rejudging, hand_in_form, bot_page, hosting_console, operator_page,
     starters,
     sign_in,
 )  # fmt: skip

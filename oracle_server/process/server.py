@@ -6,10 +6,12 @@ import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from datetime import timedelta
 from functools import partial
 from importlib import import_module
 
 from oracle_server.base.data_folder import read_admin_token
+from oracle_server.base.passes import issue_pass
 from oracle_server.database.access import own_database
 from oracle_server.database.upgrade import until_outdated, upgrade
 from oracle_server.process.children import start_child, stop_children
@@ -50,6 +52,9 @@ def run_server(settings: Settings) -> None:
             print(f"Serving on {url}{public}", flush=True)
             if token_file:
                 print(f"The admin token is in {token_file}", flush=True)
+            ticket = issue_pass(settings.admin_token or "", "link", timedelta(hours=1))
+            link = f"{settings.public_url or url}/operator?pass={ticket}"
+            print(f"Sign in as the operator, within an hour: {link}", flush=True)
             if settings.judges:
                 stack.enter_context(
                     running_judges(settings.judges, url, settings.admin_token or "")

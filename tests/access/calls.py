@@ -2,12 +2,14 @@
 
 import json
 import re
+from datetime import timedelta
 from functools import cache
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 from yarl import URL
 
+from oracle_server.base.passes import issue_pass
 from tests.access.decisions import DECISIONS, Who
 from tests.support.description import describe, operations_in
 from tests.support.duels import FROM_OUR_PAGE
@@ -122,6 +124,7 @@ async def rightful_call(decision, door, world):
             cookie = f"organiser={token}"
         case Who.OPERATOR:
             token = ADMIN_TOKEN
+            cookie = f"operator={issue_pass(token, 'cookie', timedelta(hours=1))}"
         case Who.PLAYER | Who.OWNER:
             token = await world.token_of("Ants", "caller")
             cookie = f"player_session={await world.session_of('Ants')}"

@@ -144,6 +144,10 @@ DECISIONS = [
     D(f"DELETE {C}/final", ORGANISER, 204, None, at=HOSTED),
     D(f"DELETE {C}/queue", ORGANISER, 200, None, at=HOSTED),
 
+    D("GET /operator", ANYBODY, None, 200),
+    D("POST /operator", KNOWER, None, 303, sends={"token": "{admin_token}"}),
+    D("POST /operator/sign-out", ANYBODY, None, 303),
+    D(f"POST {C}/permission", OPERATOR, None, 303, at=HOSTED, sends={"allowed": "yes"}),
     D("GET /organiser", ANYBODY, None, 200),
     D("POST /organiser", KNOWER, None, 200, "organiser_token",
       sends={"token": "{organiser_token}"}),

@@ -185,6 +185,7 @@ async def _add_what_is_never_shown(world):
     names["duel_game"] = await database.fetchval("SELECT id FROM games WHERE kind = 'duel'")
     secret = await database.fetchval("SELECT secret FROM contests WHERE id = $1", names["contest"])
     code = json.dumps(await world.api.peek(names["contest_game"]))
+    world.names["admin_token"] = ADMIN_TOKEN
     world.keep("credential", ADMIN_TOKEN, duels.PASSWORD, "$argon2", "ants-key")
     world.keep("code", code, code.replace(" ", ""), "FACEDBADCAFE", secret.hex())
     world.keep("duel_game", names["duel_game"])

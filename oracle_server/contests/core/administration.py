@@ -50,6 +50,15 @@ async def allow_mail(connection: Connection, address: str, *, allowed: bool) -> 
     return title
 
 
+async def allow_judging(connection: Connection, address: str, *, allowed: bool) -> str:
+    """Returns the title."""
+    contest_id, title = await _find(connection, address)
+    await update_row(connection, "contests", contest_id, allowed=allowed)
+    detail = f"{'Allowed' if allowed else 'Forbade'} the use of the server's judges."
+    await log_act(connection, contest_id, "operator", "edit", detail)
+    return title
+
+
 async def delete_contest(connection: Connection, address: str) -> str:
     """Returns the title."""
     contest_id, title = await _find(connection, address)

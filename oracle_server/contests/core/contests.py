@@ -68,6 +68,12 @@ async def contests_among(database: Queryable, contest_ids: Sequence[str]) -> lis
     return list(map(_contest_from, await database.fetch(query, contest_ids)))
 
 
+async def hosted_contests(database: Queryable) -> list[Contest]:
+    """The newest, listed or not."""
+    query = f"{_CONTESTS} WHERE play = 'hosted' ORDER BY created_at DESC LIMIT $1"
+    return list(map(_contest_from, await database.fetch(query, CONTESTS_PER_PAGE)))
+
+
 async def contests_with_token(database: Queryable, organiser_token: str) -> list[Contest]:
     """Newest first, listed or not. An organiser may have chosen one token for several."""
     query = f"{_CONTESTS} WHERE organiser_token_hash = $1 ORDER BY created_at DESC LIMIT $2"

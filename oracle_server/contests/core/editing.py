@@ -28,7 +28,7 @@ async def change_contest(act: Act, change: Mapping[str, Any]) -> None:
         for name in COLUMNS
         if name in wanted and wanted[name] != getattr(contest, name)
     }
-    for name in ("listed", "may_mail"):  # or the operator's word would mean nothing
+    for name in ("listed", "may_mail", "allowed"):  # or the operator's word would mean nothing
         if changed.get(name) and act.actor != "operator":
             fault = Fault(name, "{field} can be set to true only by the operator.")
             raise Refusal(403, "operator_only", fault)

@@ -54,6 +54,8 @@ class Contest:
     grade_bands: tuple[Band, ...]
     may_mail: bool
     """Whether the operator lets its organiser e-mail the members."""
+    allowed: bool
+    """Whether the operator has made or allowed it. Only then do the server's judges serve it."""
     state: ContestState
     frozen: bool
     """Whether a freeze is in force. It can outlast the end."""

@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 from aiohttp import web
 
 from oracle_server.base.errors import Fault, Refusal
+from oracle_server.base.passes import is_valid_pass, issue_pass
 from oracle_server.base.tokens import matches, token_hash
 from oracle_server.contests.core.model import Actor, Contest, Organiser
 from oracle_server.contests.frame.paths import contest_in
@@ -21,6 +22,7 @@ from oracle_server.web.keys import SETTINGS
 from oracle_server.web.links import links_for
 from oracle_server.web.rates import charge
 
+OPERATOR_COOKIE = "operator"
 _COOKIE = "organiser"
 _COOKIE_SECONDS = 30 * 24 * 60 * 60
 
@@ -62,11 +64,26 @@ def sign_out(request: web.Request, response: web.Response, contest: Contest) -> 
     OWN_CONTESTS.remove(request, response, contest.id)
 
 
-def check_may_create(request: web.Request, token: str | None) -> None:
+def sign_operator_in(request: web.Request, response: web.Response, admin_token: str) -> None:
+    """The cookie lets a browser create contests and allow them, and opens no console."""
+    text = issue_pass(admin_token, "cookie", timedelta(seconds=_COOKIE_SECONDS))
+    set_secret_cookie(request, response, OPERATOR_COOKIE, text, route="/", seconds=_COOKIE_SECONDS)
+
+
+def is_operators_browser(request: web.Request) -> bool:
+    token = request.app[SETTINGS].admin_token
+    text = request.cookies.get(OPERATOR_COOKIE, "")
+    return token is not None and is_valid_pass(text, token, "cookie")
+
+
+def check_may_create(request: web.Request, token: str | None) -> bool:
+    """Returns whether the token is one of the operator's."""
     charge(request, "contests")  # first, or the creation token could be guessed
     settings = request.app[SETTINGS]
+    if token is not None and _is_one_of(token, settings.creation_token, settings.admin_token):
+        return True
     if settings.creation_token is None:
-        return
+        return False
     if token is None:
         words = (
             "Creating a contest on this server takes a creation token, which its operator has. "
@@ -74,9 +91,8 @@ def check_may_create(request: web.Request, token: str | None) -> None:
         )
         on_a_page = "{field} is required. This server's operator has it."
         raise Refusal(401, "token_required", Fault("creation_token", words, on_a_page))
-    if not _is_one_of(token, settings.creation_token, settings.admin_token):
-        fault = Fault("creation_token", "The token is not this server's creation token.")
-        raise Refusal(403, "wrong_token", fault)
+    fault = Fault("creation_token", "The token is not this server's creation token.")
+    raise Refusal(403, "wrong_token", fault)
 
 
 def _holder_of(token: str, contest: Contest, settings: Settings) -> Actor:
@@ -129,7 +145,10 @@ _BY_TOKEN = Credential(
 _BY_COOKIE = Credential(
     "organiserCookie", "Set by signing in to a contest's console. In JSON it only reads.", _COOKIE
 )
-_TO_CREATE = Credential("creationToken", "Needed to create a contest if the operator has set one.")
+_TO_CREATE = Credential(
+    "creationToken",
+    "Needed if the operator has set one. With it or the admin token, a contest is `allowed`.",
+)
 _AS_OPERATOR = Credential("adminToken", "The operator's.", variable="ADMIN_TOKEN")
 _REFUSALS = {401: "token_required", 403: "wrong_token"}
 

@@ -55,7 +55,10 @@ _UNDER_WAY = """
     WHERE play = 'hosted' AND final_starts_at <= now() AND last_final_ends_at IS NULL
       AND id = coalesce($1, id)
 """
-_BETWEEN_ROUNDS = f"{_UNDER_WAY} AND last_final_starts_at <= now() AND NOT EXISTS ({_PENDING})"
+_BETWEEN_ROUNDS = f"""
+    {_UNDER_WAY} AND (allowed OR id = $1)
+    AND last_final_starts_at <= now() AND NOT EXISTS ({_PENDING})
+"""
 
 
 class Finals(NamedTuple):
@@ -116,7 +119,7 @@ async def keep_final_in_step(act: Act) -> None:
 
 
 async def finals_between_rounds(database: Queryable, contest_id: str | None) -> int:
-    """Of that contest, or of all. A judge that stopped at their empty queue would miss a round."""
+    """Of that contest, or of all allowed ones. A judge that stopped now would miss a round."""
     return len(await database.fetch(_BETWEEN_ROUNDS, contest_id))
 
 

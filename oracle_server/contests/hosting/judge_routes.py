@@ -47,7 +47,7 @@ async def claim(request: web.Request, caller: Organiser, body: Claim, queue: Que
 
 @routes.api("POST /judging", OPERATOR, _CLAIMED, example=_CLAIM)
 async def claim_from_any(request: web.Request, body: Claim, queue: Queue) -> ClaimReply:
-    """Claim a submission of any contest."""
+    """Claim a submission of any contest that the operator has made or allowed."""
     return await _claim(queue, links_within(request.app), None, body)
 
 

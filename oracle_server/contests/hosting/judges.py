@@ -35,7 +35,9 @@ _NOTE_AT_WORK = """
     WHERE lease_id = $1
 """
 _JUDGES = """
-    SELECT languages, versions, fault, alive_until > now() AS is_running FROM judges
+    SELECT languages, versions, fault, alive_until > now() AS is_running,
+           contest_id IS NOT NULL OR (SELECT allowed FROM contests WHERE id = $1) AS serves_it
+    FROM judges
     WHERE (contest_id = $1 OR contest_id IS NULL) AND expires_at > now()
 """
 
@@ -68,6 +70,8 @@ class Judges(NamedTuple):
     """Also those of a judge that has lately stopped, so that its death turns nobody away."""
     faults: list[str]
     """Why judges have stopped, or have given up a language."""
+    await_permission: bool
+    """The server has judges of its own, and the operator has not allowed them this contest."""
 
     @property
     def languages(self) -> list[str]:
@@ -79,7 +83,8 @@ class Judges(NamedTuple):
 
 
 async def judges_of(database: Queryable, contest_id: str) -> Judges:
-    rows = await database.fetch(_JUDGES, contest_id)
+    known = await database.fetch(_JUDGES, contest_id)
+    rows = [row for row in known if row["serves_it"]]
     running = [
         dict(zip(row["languages"], row["versions"], strict=False))
         for row in rows
@@ -92,7 +97,7 @@ async def judges_of(database: Queryable, contest_id: str) -> Judges:
     accepted = _languages_among([row["languages"] for row in rows]) or list(LANGUAGES)
     # The fault of one that has left is of interest only until another has taken over.
     faults = {row["fault"] for row in rows if row["fault"] and (row["is_running"] or not running)}
-    return Judges(len(running), versions, accepted, sorted(faults))
+    return Judges(len(running), versions, accepted, sorted(faults), len(rows) < len(known))
 
 
 async def note_judge(

@@ -18,7 +18,8 @@ _QUEUE = f"""
         WHERE team_id = ANY(ARRAY(
             SELECT id FROM teams
             WHERE id = ANY(ARRAY(SELECT team_id FROM submissions WHERE outcome IS NULL))
-              AND contest_id = coalesce($1, contest_id)
+              AND (contest_id = $1
+                   OR $1 IS NULL AND (SELECT allowed FROM contests WHERE id = contest_id))
         ))
         WINDOW own AS (PARTITION BY team_id)
     ) AS of_waiting_teams
@@ -62,7 +63,7 @@ class Line(NamedTuple):
 
 
 async def pending_in(database: Queryable, contest_id: str | None) -> list[Pending]:
-    """Of that contest, or of all. Teams take turns: the one served longest ago comes first."""
+    """Of that contest, or of all allowed ones. The team served longest ago comes first."""
     return [Pending(*row) for row in await database.fetch(_QUEUE, contest_id)]
 
 

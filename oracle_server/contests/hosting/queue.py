@@ -94,7 +94,7 @@ class Queue(NamedTuple):
     """Is told the contest's id once a bot is finished."""
 
     async def claim(self, contest_id: str | None, wanted: Claim) -> tuple[Lease | None, int]:
-        """The next submission of that contest, or of any, and how many teams have one for it."""
+        """The next submission of that contest or of any allowed one, and how many teams wait."""
         # One that waits behind a bot in another language is not this judge's to wait for.
         pending = [
             each

@@ -60,6 +60,8 @@ class SubmissionsReply(TypedDict):
     """Those that they have."""
     judge_faults: list[str]
     """Why judges have stopped, or have given up a language."""
+    awaits_permission: bool
+    """The server has judges, which serve this contest only once the operator has allowed it."""
     wait_seconds: int | None
     """An estimate, until the queue is empty."""
 
@@ -229,5 +231,6 @@ async def submissions_reply(database: Database, contest: Contest) -> Submissions
         judges=line.judges.running,
         languages=line.judges.languages,
         judge_faults=line.judges.faults,
+        awaits_permission=line.judges.await_permission,
         wait_seconds=line.seconds_for(sum(each["outcome"] is None for each in submissions)),
     )

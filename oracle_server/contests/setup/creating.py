@@ -64,6 +64,12 @@ async def create_contest(
     contest, token = await create_for(request, body, creation_token=caller)
     if contest.is_over:
         warn(request, "ends_at has passed already, so nobody can enter. Check the date.")
+    if contest.is_hosted and not contest.allowed:
+        warn(
+            request,
+            "Start a judge of your own for this contest. The server's judges serve it only once "
+            f"the operator has run `oracle-server contests allow {contest.id}`.",
+        )
     reply = contest_reply(contest, links)
     headers = {**PRIVATE, "Location": links.path(contest.route)}
     if body.preset and contest.join_code:  # a preset may have drawn it
@@ -78,7 +84,7 @@ async def create_for(
 ) -> tuple[Contest, str]:
     """The contest, and its organiser's token."""
     settings = request.app[SETTINGS]
-    check_may_create(request, creation_token)
+    allowed = check_may_create(request, creation_token)
     plans = await _with_factories(request, wanted) if wanted.oraclefactories else wanted.plans
     _check_evil_cost(plans, settings.evil_entry_minutes, "boards" if wanted.boards else "games")
     token = wanted.organiser_token or new_token()
@@ -88,6 +94,7 @@ async def create_for(
             title=wanted.title or wanted.default_title,
             boards=[asdict(plan) for plan in plans],
             score_method=METHOD if wanted.scoring == "skill" else None,
+            allowed=allowed,
             secret=secrets.token_bytes(SECRET_BYTES),
             organiser_token_hash=token_hash(token),
             **wanted.model_dump(include=set(COLUMNS) - {"title", "boards"}),

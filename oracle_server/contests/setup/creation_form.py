@@ -73,6 +73,8 @@ async def create_from_form(request: web.Request, form: Form) -> web.Response:
         boards += [{}] * ("add_board" in form)
         return _form_page(request, _with_boards({**form, "has_own_boards": "yes"}, boards))
     creation_token = form.get("creation_token", "").strip() or None
+    if access.is_operators_browser(request):
+        creation_token = request.app[SETTINGS].admin_token
     try:
         wanted = _wanted(form)
     except Refusal as refusal:
@@ -96,7 +98,8 @@ def _form_page(request: web.Request, form: Form) -> web.Response:
         board_suffixes=list(map(_suffix, range(len(_boards_in(form))))),
         max_boards=MAX_BOARDS_IN_THE_FORM,
         presets=PRESETS,
-        needs_token=request.app[SETTINGS].creation_token is not None,
+        needs_token=request.app[SETTINGS].creation_token is not None
+        and not access.is_operators_browser(request),
     )
 
 

@@ -99,6 +99,8 @@ class ContestChange(Arrangements):
     """A team that has solved every game gets the points of the first band that it fits."""
     may_mail: Flag = False
     """Whether the organiser may e-mail the members. Only the operator can allow it."""
+    allowed: Flag = False
+    """Whether the server's own judges run its bots. Only the operator can allow it."""
     base: Committed = None
     length: Committed = None
     oracle_type: Committed = None

@@ -61,6 +61,7 @@ class OrganisedContestReply(ContestReply):
     frozen: bool
     grade_bands: list[GradeBand]
     may_mail: bool
+    allowed: bool
 
 
 def contest_reply(contest: Contest, links: Links) -> ContestReply:
@@ -114,6 +115,7 @@ def organised_contest_reply(contest: Contest, links: Links) -> OrganisedContestR
         frozen=contest.frozen,
         grade_bands=[GradeBand(**band._asdict()) for band in contest.grade_bands],
         may_mail=contest.may_mail,
+        allowed=contest.allowed,
     )
     if contest.join_code:
         reply["join_code"] = contest.join_code

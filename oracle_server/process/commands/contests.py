@@ -19,7 +19,7 @@ _ID_MAY_BEGIN_WITH_A_DASH = {"ignore_unknown_options": True, "help_option_names"
 
 contests = typer.Typer(
     name="contests",
-    help="List, unlist or delete contests, or replace a lost token.",
+    help="List, allow, unlist or delete contests, or replace a lost token.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -49,6 +49,20 @@ def unlist(
 
     title = _run(lambda c: set_listed(c, contest, listed=undo), data_dir, database_url)
     say(f"{title!r} is {'on' if undo else 'off'} the home page.")
+
+
+@contests.command(context_settings=_ID_MAY_BEGIN_WITH_A_DASH)
+def allow(
+    contest: ContestAddress,
+    undo: Annotated[bool, typer.Option("--undo", help="Forbid it again.")] = False,
+    data_dir: DataDir = None,
+    database_url: DatabaseUrl = None,
+) -> None:
+    """Let the server's own judges run the bots that are handed in to a contest."""
+    from oracle_server.contests.core.administration import allow_judging
+
+    title = _run(lambda c: allow_judging(c, contest, allowed=not undo), data_dir, database_url)
+    say(f"The server's judges {'no longer' if undo else 'now'} serve {title!r}.")
 
 
 @contests.command(context_settings=_ID_MAY_BEGIN_WITH_A_DASH)

@@ -316,7 +316,8 @@ async def test_the_two_commands_hand_in_a_folder_and_judge_it(api, sandbox, tmp_
 
 def test_judges_beside_the_server_are_replaced_and_end_with_it(sandbox, start_server, tmp_path):
     server = start_server("--judges", "1", ORACLE_LEASE_SECONDS=2)
-    contest = call(f"{server.url}/newcontest", {"play": "hosted", "games": 3, **SMALL})
+    token = (server.data_dir / "admin-token").read_text().strip()
+    contest = call(f"{server.url}/newcontest", {"play": "hosted", "games": 3, **SMALL}, token)
     (tmp_path / "bot.py").write_text(STARTER)
 
     def judges():

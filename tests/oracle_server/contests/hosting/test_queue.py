@@ -47,9 +47,10 @@ async def test_judges_never_share_a_bot_and_a_team_has_one_played_at_a_time(api)
     assert (await cup.claim(["java"]))["team_name"] == "D"
 
 
-async def test_the_operators_judge_serves_every_contest_and_an_organisers_only_its_own(api):
+async def test_the_operators_judge_serves_allowed_contests_and_an_organisers_only_its_own(api):
     cup, other = await host(api), await host(api)
     await cup.hand_in()
+    await api.call("PATCH", cup.uri, {"allowed": True}, headers=AS_OPERATOR)
     claim = {"judge": new_id(), "languages": {"python": "3"}}
     assert await other.claim() is None
     await api.post("/judging", claim, headers=AS_ORGANISER, expect=403)
