@@ -19,9 +19,11 @@ from bots.commands.solve import solve
 from bots.commands.submit import submit
 from bots.commands.terminal import complain
 from bots.strategies.interface import StrategyError
+from bots.version import version_option
 
 app = typer.Typer(
     help="Mastermind bots: enter a contest, measure a strategy, watch a solver, or play yourself.",
+    callback=version_option,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

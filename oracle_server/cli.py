@@ -10,6 +10,7 @@ if sys.platform == "win32":  # before the imports that need POSIX
         "oracle-server needs Linux or macOS, so on Windows run it in WSL. oracle-bot works here."
     )
 
+from bots.version import version_option
 from oracle_server.base.errors import OperatorError
 from oracle_server.process.commands.contests import contests
 from oracle_server.process.commands.database import backup, migrate, restore, schema
@@ -21,11 +22,13 @@ from oracle_server.process.signals import interrupt, on_stop_signal
 HELP = """A contest and oracle server for Mastermind bots.
 
 With no command it serves, and takes the options of `serve`: --host, --port, --data-dir,
---database-url, --public-url, --workers and --demo.
+--database-url, --public-url, --workers, --judges and --demo.
 """
+_OWN_OPTIONS = ("--help", "-h", "--version")
 
 app = typer.Typer(
     help=HELP,
+    callback=version_option,
     add_completion=False,
     context_settings={"help_option_names": ["--help", "-h"]},
     pretty_exceptions_enable=False,
@@ -38,7 +41,7 @@ app.add_typer(contests)
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("--help", "-h")):
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in _OWN_OPTIONS):
         arguments.insert(0, "serve")
     on_stop_signal(interrupt)  # so that every command stops the PostgreSQL that it started
     try:

@@ -16,6 +16,8 @@ from oracle_server.base.errors import Fault, Refusal, database_away
 from oracle_server.base.limits import TokenBucket
 from oracle_server.base.metrics import RouteTimer
 from oracle_server.database.pool import DatabaseAway
+from oracle_server.settings import Settings
+from oracle_server.web.clients import forwarded
 from oracle_server.web.declarations import ANYBODY
 from oracle_server.web.keys import SETTINGS
 from oracle_server.web.pages import page
@@ -43,7 +45,7 @@ def add_routes(app: web.Application, routes: Sequence[Route]) -> None:
     def add(path: str, methods: Mapping[str, list[Route]]) -> None:
         resource = app.router.add_resource(path)
         for method, alike in methods.items():
-            handler = _answering(_as_one(alike), alike[0], access_log=settings.access_log)
+            handler = _answering(_as_one(alike), alike[0], settings)
             resource.add_route(method, handler)
             if method == "GET" and not alike[0].is_stream:
                 resource.add_route("HEAD", handler)
@@ -98,13 +100,15 @@ def _as_one(alike: list[Route]) -> Handler:
     return choose
 
 
-def _answering(handler: Handler, route: Route, *, access_log: bool) -> Handler:
+def _answering(handler: Handler, route: Route, settings: Settings) -> Handler:
     """Wraps a handler. That costs a guess less than aiohttp's own chain of middlewares would.
 
     Only the route's pattern is ever recorded: the path itself may be a secret.
     """
     method, pattern = route.method, route.pattern
-    timer = RouteTimer(method, pattern)
+    timer, access_log = RouteTimer(method, pattern), settings.access_log
+    is_https = (settings.public_url or "").startswith("https:")
+    asks_the_proxy = bool(settings.trusted_proxies) and not settings.public_url
 
     async def answer(request: web.Request) -> web.StreamResponse:
         began = time.perf_counter()
@@ -118,6 +122,8 @@ def _answering(handler: Handler, route: Route, *, access_log: bool) -> Handler:
                 response.headers["Allow"] = failure.headers["Allow"]
         if len(request) and (warnings := request.get(WARNINGS)):  # a miss costs an exception
             add_warnings(response, warnings)
+        if is_https or (asks_the_proxy and forwarded(request, "X-Forwarded-Proto") == "https"):
+            response.headers["Strict-Transport-Security"] = "max-age=31536000"
         seconds = time.perf_counter() - began
         timer.note(response.status, seconds)
         if access_log:

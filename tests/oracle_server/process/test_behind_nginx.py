@@ -1,46 +1,26 @@
-"""Two servers under a sub-path, behind nginx with the configuration that the manual gives."""
+"""Two servers under a sub-path, behind nginx."""
 
 import json
 import re
-import socket
-import subprocess
-from contextlib import contextmanager
 
 import aiohttp
 import pytest
 from yarl import URL
 
-from tests.support.processes import BOT, CHECKOUT, call, eventually, output_of, status_of
-from tests.support.programs import program
+from tests.support.nginx import free_port, nginx, site_on_loopback
+from tests.support.processes import BOT, call, eventually, output_of, status_of
 from tests.support.server import AS_BROWSER
 
-MANUAL = (CHECKOUT / "docs" / "deployment.md").read_text()
-TEMPORARY_PATHS = ("client_body", "fastcgi", "proxy", "scgi", "uwsgi")
 
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-@contextmanager
-def nginx(folder, port, servers, strips_the_path):
-    site = re.search(r"```nginx\n(.*?)```", MANUAL, re.DOTALL)[1]
-    site = re.sub(r"ssl_certificate.*", "", site).replace("443 ssl", f"127.0.0.1:{port}")
-    site = site.replace(":9001;", f":{servers[0].port};").replace(":9002;", f":{servers[1].port};")
+def under_a_path(port, servers, strips_the_path):
+    """Without TLS, which the test of the deployment covers."""
+    site = re.sub(r"ssl_.*| ssl http2", "", site_on_loopback(free_port(), port))
+    upstream = "".join(f"server 127.0.0.1:{server.port};" for server in servers)
+    site = site.replace("server 127.0.0.1:9000;", upstream)
+    site = site.replace("= /metrics", "= /mastermind/metrics")
     if strips_the_path:
-        site = site.replace("/mastermind {", "/mastermind/ {").replace("//oracle;", "//oracle/;")
-    paths = "".join(f"{name}_temp_path {folder / name};" for name in TEMPORARY_PATHS)
-    (folder / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {folder / 'nginx.pid'}; events {{}}"
-        f"http {{ access_log off; {paths} {site} }}"
-    )
-    command = [program("nginx", "/usr/sbin"), "-e", "stderr", "-c", folder / "nginx.conf"]
-    with subprocess.Popen(command) as process:
-        try:
-            yield
-        finally:
-            process.kill()
+        return site.replace("/ {", "/mastermind/ {").replace("//oracle;", "//oracle/;")
+    return site.replace("/ {", "/mastermind {")
 
 
 @pytest.fixture
@@ -82,7 +62,7 @@ async def read_until(stream, text):
 async def test_all_works_whether_nginx_passes_the_path_on_or_strips_it(site, tmp_path):
     public_url, servers = site
     for strips_the_path in (False, True):
-        with nginx(tmp_path, URL(public_url).port, servers, strips_the_path):
+        with nginx(tmp_path, under_a_path(URL(public_url).port, servers, strips_the_path)):
             eventually(lambda: status_of(f"{public_url}/healthz") == 200, "nginx")
             await assert_every_uri_redirect_asset_and_stream_works(public_url, tmp_path)
     for server in servers:
