@@ -10,7 +10,7 @@ from oracle_server.base.batcher import Batcher
 from oracle_server.coaching import analyst as coaching
 from oracle_server.contests import feature as contests
 from oracle_server.contests.core.entries import stop_entry
-from oracle_server.database.chores import doing, sweep
+from oracle_server.database.chores import doing, polling, sweep
 from oracle_server.database.pool import open_database
 from oracle_server.factories.relay import open_relay
 from oracle_server.games.allowance import Allowance
@@ -24,11 +24,12 @@ from oracle_server.players import feature as players
 from oracle_server.settings import Settings
 from oracle_server.solitaire import feature as solitaire
 from oracle_server.web import assets, service
-from oracle_server.web.keys import DATABASE, SETTINGS
+from oracle_server.web.keys import DATABASE, SETTINGS, STORAGE
 from oracle_server.web.openapi import reference
 from oracle_server.web.rates import BUCKETS, new_buckets
 from oracle_server.web.router import add_routes
 from oracle_server.web.routes import Feature
+from oracle_server.web.storage import Storage
 from oracle_server.web.streams import STREAMS, Streams
 from oracle_server.web.uploads import MAX_UPLOAD_BYTES
 
@@ -55,7 +56,7 @@ def create_app(settings: Settings) -> web.Application:
     app[reference.ROUTES] = ROUTES
     app[BUCKETS] = new_buckets()
     app[STREAMS] = Streams(settings.max_streams)
-    app.cleanup_ctx.extend([_database, _engine, _chores])
+    app.cleanup_ctx.extend([_database, _storage, _engine, _chores])
     app.cleanup_ctx.extend(context for feature in FEATURES for context in feature.contexts)
     app.on_shutdown.append(_end_streams)
     add_routes(app, ROUTES)
@@ -75,7 +76,7 @@ async def _engine(app: web.Application) -> AsyncIterator[None]:
             games = CachedStore(store, allowance)
             app[service.WRITE_PROBE] = Batcher(lambda _: store.probe())
             app[ENGINE] = Engine(
-                games, evil=evil, relay=relay, wait_seconds=settings.evil_wait_seconds
+                games, app[STORAGE], evil=evil, relay=relay, wait_seconds=settings.evil_wait_seconds
             )
             yield
 
@@ -87,6 +88,12 @@ async def _database(app: web.Application) -> AsyncIterator[None]:
         watching = asyncio.create_task(database.watch(settings))
         yield
         watching.cancel()
+
+
+async def _storage(app: web.Application) -> AsyncIterator[None]:
+    app[STORAGE] = storage = Storage(app[DATABASE], app[SETTINGS])
+    async with polling("count what is stored", 1, storage.catch_up, at_start=True):
+        yield
 
 
 async def _chores(app: web.Application) -> AsyncIterator[None]:

@@ -8,6 +8,7 @@ from typing import Annotated, TypeVar
 from platformdirs import user_data_path
 from pydantic import (
     BeforeValidator,
+    DirectoryPath,
     Field,
     IPvAnyNetwork,
     PlainValidator,
@@ -109,6 +110,13 @@ class Settings(BaseSettings):
     )
     source_kib_per_minute: PositiveInt = Field(20_000, description="Source from one address.")
     contests_per_minute: PositiveInt = Field(30, description="New contests from one address.")
+    stored_mb_per_day: PositiveInt = Field(
+        40_000, le=10**9, description="The games, guesses and source that one address may store."
+    )
+    database_disk: DirectoryPath | None = Field(
+        None, description="A folder on the database's disk, whose free space is watched."
+    )
+    disk_reserve_mb: int = Field(2_000, ge=0, description="What is kept free for contests there.")
     max_teams: PositiveInt = Field(2_000, description="Teams in one contest.")
     max_entries: PositiveInt = Field(50, description="A team's training, or practice, entries.")
     max_latest_entries: PositiveInt = Field(

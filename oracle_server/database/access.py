@@ -37,7 +37,8 @@ def own_database(settings: Settings) -> Iterator[Settings]:
         yield settings
         return
     with private_cluster(settings) as url:
-        yield settings.model_copy(update={"database_url": url})
+        disk = settings.database_disk or Layout(settings.data_dir).cluster
+        yield settings.model_copy(update={"database_url": url, "database_disk": disk})
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import token_hash
-from oracle_server.database.pool import Connection, Database
+from oracle_server.database.pool import Database, Queryable
 
 _COUNT = """
     INSERT INTO throttles AS old (key_hash, count, resets_at) VALUES ($1, $3, now() + $2::interval)
@@ -41,8 +41,8 @@ async def spend(database: Database, throttles: Sequence[Throttle]) -> None:
             await spend_within(transaction, throttle, 1)
 
 
-async def spend_within(transaction: Connection, throttle: Throttle, amount: int) -> None:
-    """Raises a 429 `Refusal`, which is to undo the transaction."""
+async def spend_within(transaction: Queryable, throttle: Throttle, amount: int) -> None:
+    """Raises a 429 `Refusal`, which is to undo the transaction, if there is one."""
     [(count, wait)] = await transaction.fetch(_COUNT, throttle.key_hash, throttle.window, amount)
     if count > throttle.limit:
         raise _too_many(throttle, math.ceil(wait.total_seconds()))

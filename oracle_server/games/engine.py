@@ -14,6 +14,7 @@ from oracle_server.games.referee import Referee, SlowOracle
 from oracle_server.games.run import Run
 from oracle_server.games.sharing import Shares
 from oracle_server.web.keys import key_of
+from oracle_server.web.storage import GUESS_BYTES, Storage
 
 SLOW_PART = 100  # each game of a part has its whole history in memory
 
@@ -22,11 +23,18 @@ class Engine:
     """Sorts guesses into a run for each game, and hands the runs to the referee in fair parts."""
 
     def __init__(
-        self, games: CachedStore, *, evil: SlowOracle, relay: SlowOracle, wait_seconds: float
+        self,
+        games: CachedStore,
+        storage: Storage,
+        *,
+        evil: SlowOracle,
+        relay: SlowOracle,
+        wait_seconds: float,
     ) -> None:
         self.on_refusal: list[Callable[[int, Refusal], None]] = []
         """Told the entry's id when a guess at a contest game is refused. They must be quick."""
         self._games = games
+        self._storage = storage
         self._shares = Shares()
         self._referee = Referee(games, self._shares)
         self._evil = evil
@@ -41,14 +49,16 @@ class Engine:
         return game
 
     async def play_one(
-        self, guess: Guess, kinds: Collection[GameKind], name_client: Callable[[], str]
+        self, guess: Guess, kinds: Collection[GameKind], client: str, owner: str = ""
     ) -> Played:
-        """A batch of one, which raises its `Refusal`. Only a game of no entry needs the client."""
+        """A batch of one, which raises its `Refusal`. It may have an `owner` of its own."""
         game = self._games.recall(guess.game_id)
         if game is None or game.kind not in kinds:  # most guesses are spared the coroutine
             game = await self.find(guess.game_id, kinds)
         run = Run(game, [guess])
-        await self._play_part([run], 1, game.entry_id or name_client(), time.monotonic())
+        if self._has_room(run, client):
+            await self._play_part([run], 1, game.entry_id or owner or client, time.monotonic())
+            self._charge(run, client)
         [outcome] = run.outcomes
         if isinstance(outcome, Refusal):
             self._report(run.game, outcome)
@@ -71,8 +81,9 @@ class Engine:
             for game in (await self._games.find(by_game)).values()
             if game.kind in kinds
         ]
-        await self._play_runs(runs, client)
+        await self._play_runs([run for run in runs if self._has_room(run, client)], client)
         for run in runs:
+            self._charge(run, client)
             if len(run.turns) < len(run.guesses) and (refusal := run.last_refusal):
                 self._report(run.game, refusal)
         outcomes: dict[str, Iterator[Outcome]] = {run.game.id: iter(run.outcomes) for run in runs}
@@ -93,6 +104,20 @@ class Engine:
             else:
                 faults.append(refusals.unknown_game())
         return faults
+
+    def _has_room(self, run: Run, client: str) -> bool:
+        """If not, the run is refused."""
+        try:
+            self._storage.check_allowance(client)
+            if run.game.entry_id is None:
+                self._storage.check_disk(has_begun=True)
+        except Refusal as refusal:
+            run.refuse_all(refusal)
+            return False
+        return True
+
+    def _charge(self, run: Run, client: str) -> None:
+        self._storage.note(client, len(run.turns) * (GUESS_BYTES + run.game.setup.board.length))
 
     def _report(self, game: StoredGame, refusal: Refusal) -> None:
         if game.entry_id is not None:

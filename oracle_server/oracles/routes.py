@@ -56,7 +56,7 @@ def _kinds_for(request: web.Request) -> tuple[GameKind, ...]:
         links=[Link(GAME_OPERATIONS, {"game": id_in("self")})],
     ),
     example={"base": 6, "length": 4},
-    refusals={429: "rate_limited"},
+    refusals={429: "rate_limited", 503: "disk_low"},
 )
 async def create_oracle(
     request: web.Request, links: Links, body: wire.NewOracle, database: Database
@@ -82,9 +82,9 @@ async def create_oracle(
         409: "attempt_taken attempt_skipped not_started contest_ended entry_voided entry_replaced "
         "entry_out_of_guesses",
         410: "factory_dropped game_void",
-        429: "too_many_requests",
+        429: "too_many_requests rate_limited",
         502: "factory_failed factory_inconsistent",
-        503: "oracle_busy game_busy",
+        503: "oracle_busy game_busy disk_low",
         504: "factory_timeout",
     },
 )
@@ -102,9 +102,7 @@ async def guess(request: web.Request) -> web.Response:
         [refusal] = await engine.refuse([Malformed(game_id, fault)], kinds)
         raise refusal from None
     played = await engine.play_one(
-        Guess(game_id, sent["submission"], sent.get("attempt")),
-        kinds,
-        lambda: client_network(request),
+        Guess(game_id, sent["submission"], sent.get("attempt")), kinds, client_network(request)
     )
     return canned_json(request, _verdict_json(played.verdict))
 

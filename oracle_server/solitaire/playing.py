@@ -49,18 +49,14 @@ async def play_guess(
     except InvalidCode as fault:
         await check_takes_guesses(request, game_id)
         raise invalid("text", "{field} {reason}.", reason=str(fault)) from None
-    return await engine.play_one(
-        Guess(game_id, code, attempt), _KINDS, lambda: client_network(request)
-    )
+    return await engine.play_one(Guess(game_id, code, attempt), _KINDS, client_network(request))
 
 
 async def check_takes_guesses(request: web.Request, game_id: str) -> None:
     """Refuse an unknown or finished game: that comes before any fault of the guess."""
     # An empty guess is never counted, and the engine checks that it fits last of all.
     try:
-        await request.app[ENGINE].play_one(
-            Guess(game_id, ()), _KINDS, lambda: client_network(request)
-        )
+        await request.app[ENGINE].play_one(Guess(game_id, ()), _KINDS, client_network(request))
     except Refusal as refusal:
         if refusal.error != "invalid_submission":
             raise

@@ -6,6 +6,7 @@ from aiohttp import web
 
 from oracle_server.database.pool import Database
 from oracle_server.settings import Settings
+from oracle_server.web.storage import Storage
 
 Service = TypeVar("Service")
 
@@ -24,3 +25,4 @@ def provide(app: web.Application, *services: object) -> None:
 
 SETTINGS = key_of(Settings)
 DATABASE = key_of(Database)
+STORAGE = key_of(Storage)

@@ -9,7 +9,8 @@ from cachetools import LRUCache
 from oracle_server.base.errors import Refusal
 from oracle_server.base.limits import TokenBucket
 from oracle_server.web.clients import client_network
-from oracle_server.web.keys import SETTINGS
+from oracle_server.web.keys import SETTINGS, STORAGE
+from oracle_server.web.storage import GAME_BYTES
 
 Things: TypeAlias = Literal["games", "entries", "games in entries", "KiB of source", "contests"]
 Buckets: TypeAlias = LRUCache[tuple[str, str], TokenBucket]
@@ -22,26 +23,33 @@ def new_buckets() -> Buckets:
 
 
 def charge(request: web.Request, things: Things, count: int = 1) -> None:
-    """Count creations against the client's rate, or raise a 429 `Refusal`."""
-    settings = request.app[SETTINGS]
+    """Count creations against the client's rate and allowance, or raise a `Refusal`."""
+    settings, storage = request.app[SETTINGS], request.app[STORAGE]
+    if things == "games":
+        storage.check_disk()
     if not settings.rate_limits:
         return
-    per_minute, minutes_at_once = {
-        "games": (settings.oracles_per_minute, 1),
-        "entries": (settings.entries_per_minute, 1),
-        "games in entries": (settings.entry_games_per_minute, 6),  # a whole room enters together
-        "KiB of source": (settings.source_kib_per_minute, 1),
-        "contests": (settings.contests_per_minute, 1),
+    per_minute, minutes_at_once, bytes_each = {
+        "games": (settings.oracles_per_minute, 1, GAME_BYTES),
+        "entries": (settings.entries_per_minute, 1, 0),
+        # A whole room enters together.
+        "games in entries": (settings.entry_games_per_minute, 6, GAME_BYTES),
+        "KiB of source": (settings.source_kib_per_minute, 1, 1024),
+        "contests": (settings.contests_per_minute, 1, 0),
     }[things]
+    address = client_network(request)
+    if bytes_each:
+        storage.check_allowance(address)
     burst = per_minute * minutes_at_once
     bucket = request.app[BUCKETS].setdefault(
-        (things, client_network(request)), TokenBucket(burst=burst, per_second=per_minute / 60)
+        (things, address), TokenBucket(burst=burst, per_second=per_minute / 60)
     )
-    count = min(count, burst)  # or a large contest could never be entered
-    if not bucket.take(count):
+    taken = min(count, burst)  # or a large contest could never be entered
+    if not bucket.take(taken):
         raise Refusal(
             429,
             "rate_limited",
             f"One address may create {per_minute:,} {things} a minute. Wait, and try again.",
-            retry_after=max(1, math.ceil(bucket.seconds_until(count))),
+            retry_after=max(1, math.ceil(bucket.seconds_until(taken))),
         )
+    storage.note(address, count * bytes_each)

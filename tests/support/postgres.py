@@ -162,6 +162,13 @@ async def database_url(cluster):
 
 
 @pytest.fixture
+def new_database_url(cluster):
+    """Like `database_url`, but its tables have never had a row or statistics."""
+    with cluster.database() as url:
+        yield url
+
+
+@pytest.fixture
 def blank_database_url(cluster):
     """A database with no tables."""
     with cluster.database(template="template0") as url:

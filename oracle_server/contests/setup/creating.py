@@ -23,7 +23,7 @@ from oracle_server.contests.setup.replies import ContestReply, contest_reply
 from oracle_server.factories.network import needs_relay
 from oracle_server.factories.store import add_factories
 from oracle_server.web.declarations import Link, Reply, id_in
-from oracle_server.web.keys import DATABASE, SETTINGS
+from oracle_server.web.keys import DATABASE, SETTINGS, STORAGE
 from oracle_server.web.links import Links
 from oracle_server.web.replies import PRIVATE, json_reply
 from oracle_server.web.routes import Routes
@@ -51,7 +51,7 @@ routes = Routes(ORGANISING)
         links=[_AFTER_CREATION],
     ),
     example={"title": "Friday cup", "base": 6, "length": 4, "games": 10},
-    refusals={400: "too_much_evil factory_not_allowed", 429: "rate_limited"},
+    refusals={400: "too_much_evil factory_not_allowed", 429: "rate_limited", 503: "disk_low"},
 )
 async def create_contest(
     request: web.Request, links: Links, caller: str | None, body: NewContest
@@ -85,6 +85,8 @@ async def create_for(
     """The contest, and its organiser's token."""
     settings = request.app[SETTINGS]
     allowed = check_may_create(request, creation_token)
+    if not allowed:
+        request.app[STORAGE].check_disk()
     plans = await _with_factories(request, wanted) if wanted.oraclefactories else wanted.plans
     _check_evil_cost(plans, settings.evil_entry_minutes, "boards" if wanted.boards else "games")
     token = wanted.organiser_token or new_token()

@@ -16,6 +16,7 @@ from oracle_server.players.duels.reading import read_duel, read_latest_duels, re
 from oracle_server.players.duels.requests import DuelsQuery, NewCode, NewGuess
 from oracle_server.players.duels.rulings import up_to_date
 from oracle_server.players.duels.wire import duel_reply
+from oracle_server.web.clients import client_network
 from oracle_server.web.declarations import FromRequest, Link, Parameter, Reply, Topic
 from oracle_server.web.forms import form_field, read_input
 from oracle_server.web.keys import DATABASE
@@ -146,8 +147,8 @@ async def set_code(
     example={"text": "AABB"},
     refusals={
         409: f"{_OUT_OF_TURN} out_of_time attempt_taken attempt_skipped",
-        429: "too_many_requests",
-        503: "game_busy",
+        429: "too_many_requests rate_limited",
+        503: "game_busy disk_low",
     },
     refused_on=show_page,
 )
@@ -161,7 +162,14 @@ async def guess_in_duel(
 ) -> web.Response:
     """Make a guess."""
     reply = await make_guess(
-        database, engine, duel_id, caller, body.text, body.attempt, is_typed=wants_page(request)
+        database,
+        engine,
+        duel_id,
+        caller,
+        body.text,
+        body.attempt,
+        is_typed=wants_page(request),
+        address=client_network(request),
     )
     return reply_or_see(request, duel_route(duel_id), reply, status=201)
 

@@ -39,14 +39,15 @@ async def make_guess(
     attempt: int | None = None,
     *,
     is_typed: bool = False,
+    address: str = "the house",
 ) -> GuessReply:
     """With its `attempt`, a stored guess gets its verdict again, even after the round."""
     duel = await read_duel(database, duel_id, breaker)
     game_id = _game_to_break(duel, breaker, may_be_over=attempt is not None)
     guess = Guess(game_id, _code_in(text, duel, is_typed), attempt)
     try:
-        # Charged to the player, since a whole class may share one address.
-        played = await engine.play_one(guess, ["duel"], lambda: f"player {breaker.id}")
+        # The turns are the player's, since a whole class may share one address.
+        played = await engine.play_one(guess, ["duel"], address, f"player {breaker.id}")
     except Refusal as refusal:
         if refusal.error in ("already_solved", "out_of_guesses"):
             raise Refusal(409, "not_your_turn", "Your round of guessing is over.") from None

@@ -126,12 +126,6 @@ async def wasteful(database, statements, tables=""):
     return {name: rows for name, rows in read.items() if rows > MOST_ROWS}
 
 
-@pytest.fixture
-def new_database_url(cluster):
-    with cluster.database() as url:
-        yield url
-
-
 @pytest.mark.parametrize("beginning", BEGINNINGS)
 async def test_no_plan_scans_a_table_that_has_grown(new_database_url, beginning, monkeypatch):
     monkeypatch.setattr(pool, "PLAN_SECONDS", 600)

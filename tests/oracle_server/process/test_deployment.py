@@ -1,4 +1,4 @@
-"""The files in deploy/. No systemd runs them: their commands run under their system-call filters."""
+"""The files in deploy/. With no systemd, the units' commands run under their call filters."""
 
 import re
 import shlex
