@@ -17,6 +17,7 @@ from oracle_server.games.allowance import Allowance
 from oracle_server.games.cached_store import CachedStore
 from oracle_server.games.engine import ENGINE, Engine
 from oracle_server.games.evil_queue import EvilQueue
+from oracle_server.games.kernels import compiling
 from oracle_server.games.store import CONNECTION_SET_UP, GameStore
 from oracle_server.oracles import feature as oracles
 from oracle_server.outbox import feature as outbox
@@ -66,6 +67,7 @@ def create_app(settings: Settings) -> web.Application:
 async def _engine(app: web.Application) -> AsyncIterator[None]:
     """Guesses have connections of their own, so that no page can keep them waiting."""
     settings = app[SETTINGS]
+    compiling()
     async with (
         open_database(settings, size=4, query_seconds=5, set_up=CONNECTION_SET_UP) as pool,
         open_relay(settings, app[DATABASE]) as relay,

@@ -9,6 +9,7 @@ from oracle_server.base.errors import Refusal, database_away
 from oracle_server.database.pool import DatabaseAway
 from oracle_server.games import refusals
 from oracle_server.games.cached_store import CachedStore
+from oracle_server.games.kernels import wait_for_kernels
 from oracle_server.games.model import GameKind, Guess, Malformed, Outcome, Owner, Played, StoredGame
 from oracle_server.games.referee import Referee, SlowOracle
 from oracle_server.games.run import Run
@@ -57,6 +58,8 @@ class Engine:
             game = await self.find(guess.game_id, kinds)
         run = Run(game, [guess])
         if self._has_room(run, client):
+            if game.setup.is_slow:
+                await wait_for_kernels(game.setup)
             await self._play_part([run], 1, game.entry_id or owner or client, time.monotonic())
             self._charge(run, client)
         [outcome] = run.outcomes
@@ -139,6 +142,8 @@ class Engine:
 
     async def _play_in_parts(self, runs: list[Run], client: str) -> Exception | None:
         """Returns what stopped it, if anything did. The runs from there on are refused."""
+        for run in runs if runs[0].game.setup.is_slow else ():
+            await wait_for_kernels(run.game.setup)
         arrived = time.monotonic()
         done = 0
         while done < len(runs):

@@ -1,19 +1,17 @@
 """Evil oracles think on a thread of their own, and owners share its time equally."""
 
 import asyncio
-import sys
-import threading
 import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from contest.game.board import Code
-from contest.oracles.evil import EvilOracle, needs_kernels, warm_up
+from contest.oracles.evil import EvilOracle
 from contest.oracles.interface import Answer
 from oracle_server.base.metrics import EVIL_SECONDS
 from oracle_server.games import refusals
@@ -30,7 +28,6 @@ class EvilQueue:
     """The next answer goes to the waiting owner that has had the least time."""
 
     def __init__(self) -> None:
-        self._kernels = _load_kernels()
         self._thread = ThreadPoolExecutor(1, "evil-oracle")
         self._waiting: dict[Owner, deque[_Job]] = {}
         self._time_had: LRUCache[Owner, float] = LRUCache(10_000)
@@ -51,8 +48,6 @@ class EvilQueue:
             raise refusals.oracle_busy()
         try:
             async with asyncio.timeout(deadline - time.monotonic()):
-                while needs_kernels(setup.board) and self._kernels.is_alive():  # noqa: ASYNC110
-                    await asyncio.sleep(0.05)
                 thinking = await self._enqueue(owner, think)
         except TimeoutError:
             raise refusals.oracle_busy() from None
@@ -93,12 +88,3 @@ class EvilQueue:
         seconds = time.monotonic() - began
         self._time_had[owner] = self._least_time_had + seconds
         EVIL_SECONDS.observe(seconds)
-
-
-@cache
-def _load_kernels() -> threading.Thread:
-    # By default a busy thread keeps the event loop waiting 5 ms after each system call.
-    sys.setswitchinterval(0.0005)
-    thread = threading.Thread(target=warm_up, name="load-kernels", daemon=True)
-    thread.start()
-    return thread

@@ -9,7 +9,9 @@ from contextlib import ExitStack, suppress
 from datetime import timedelta
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 
+import contest
 from oracle_server.base.data_folder import read_admin_token
 from oracle_server.base.passes import issue_pass
 from oracle_server.database.access import own_database
@@ -27,6 +29,7 @@ def run_server(settings: Settings) -> None:
     """Serves until it is interrupted."""
     configure_logging()
     raise_open_file_limit()
+    choose_kernel_cache(settings)
     search_rarely()  # already now, for a quicker start
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         if settings.judges:
@@ -72,6 +75,12 @@ def run_server(settings: Settings) -> None:
             from oracle_server.process.supervisor import supervise
 
             supervise(settings, listener, on_ready)
+
+
+def choose_kernel_cache(settings: Settings) -> None:
+    """Numba would try the home folder after a read-only install, and a service has none."""
+    if not os.access(Path(contest.__file__).parent, os.W_OK):
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(settings.data_dir.absolute() / "compiled"))
 
 
 def _play_demo(url: str, admin_token: str) -> None:
