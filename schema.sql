@@ -55,6 +55,7 @@ CREATE TABLE contests (
     late_penalty         float8 NOT NULL DEFAULT 0,  -- per cent of the points, for each day begun
     late_closed_at       timestamptz,  -- when a reveal cut those days short
     sign_outs            integer NOT NULL DEFAULT 0,  -- from its console, whose streams end at each
+    allowed              boolean NOT NULL DEFAULT false,  -- the operator's judges may run its bots
     CONSTRAINT join_code_goes_with_its_admission
         CHECK ((admission = 'join_code') = (join_code IS NOT NULL)),
     CONSTRAINT skill_names_its_method CHECK ((scoring = 'skill') = (score_method IS NOT NULL))
@@ -663,4 +664,4 @@ CREATE TABLE push_identity (
     private_key text NOT NULL
 );
 
-INSERT INTO schema_migrations (version) SELECT generate_series(1, 15);
+INSERT INTO schema_migrations (version) SELECT generate_series(1, 16);

@@ -25,6 +25,7 @@ from oracle_server.contests.hosting import (
     console as hosting_console,
     hand_in_form,
     judge_routes,
+    operator_page,
     rejudging,
     routes as hosting,
 )
@@ -60,7 +61,7 @@ from oracle_server.contests.setup import (
 )
 from oracle_server.contests.similarity import routes as similarity
 from oracle_server.contests.similarity.reports import Comparer
-from oracle_server.contests.standings.adjuster import Adjuster
+from oracle_server.contests.standings.adjuster import Adjuster, adopt_foreign_stamps
 from oracle_server.contests.standings.luck_test import LuckTester
 from oracle_server.contests.standings.reference_player import ReferencePlayer
 from oracle_server.contests.standings.scoreboard import Scoreboards
@@ -87,7 +88,7 @@ _WITH_ROUTES = (
     teams, results, teams_console,
     roster, member_routes, naming, roster_console, member_pages,
     grades,
-    hosting, judge_routes, rejudging, hand_in_form, bot_page, hosting_console,
+    hosting, judge_routes, rejudging, hand_in_form, bot_page, hosting_console, operator_page,
     starters, samples,
     similarity,
     sign_in,
@@ -141,6 +142,7 @@ def _chores(settings: Settings) -> list[Chore]:
     return [
         Chore("delete idle practice entries", settings.expiry_interval, delete),
         Chore("delete removed teams", timedelta(minutes=1), delete_removed_teams),
+        Chore("adopt games from another cluster", timedelta(minutes=1), adopt_foreign_stamps),
         sweep("judges"),
         sweep("arrivals"),
     ]

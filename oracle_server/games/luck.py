@@ -8,7 +8,10 @@ from contest.competition.results import Adjustment
 from oracle_server.database.pool import Connection, Queryable
 from oracle_server.games.progress import Progress
 
-_NEXT_ENTRY = "SELECT min(entry_id) FROM games WHERE awaits_luck AND solved AND entry_id > $1"
+_NEXT_ENTRY = """
+    SELECT entry_id FROM games WHERE awaits_luck AND solved AND entry_id > $1
+    ORDER BY entry_id LIMIT 1
+"""
 _AWAITING = """
     SELECT id, board_number, attempts, solved, luck FROM games
     WHERE entry_id = $1 AND awaits_luck AND solved
@@ -18,7 +21,21 @@ _AWAITING = """
 _STORE = """
     UPDATE games SET awaits_luck = false, luck = measured.luck
     FROM unnest($1::text[], $2::int[]) AS measured (id, luck)
-    WHERE games.id = measured.id
+    WHERE games.id = ANY(ARRAY[measured.id])
+"""
+# An entry that has games in the queue is left alone, so that one at play costs a single lookup.
+_QUEUE_MISSED = """
+    UPDATE games SET awaits_luck = true WHERE id = ANY(ARRAY(
+        SELECT missed.id FROM unnest($1::bigint[]) AS entry (id), LATERAL (
+            SELECT id FROM games
+            WHERE entry_id = entry.id AND board_number = ANY($2::int[])
+              AND luck IS NULL AND NOT awaits_luck
+              AND NOT EXISTS (
+                  SELECT FROM games WHERE entry_id = entry.id AND awaits_luck AND solved
+              )
+            FOR NO KEY UPDATE SKIP LOCKED
+        ) AS missed
+    ))
 """
 _SUMS = """
     SELECT entry.id, summed.*
@@ -50,6 +67,13 @@ async def games_awaiting_luck(database: Queryable, entry_id: int, most: int) -> 
 
 async def store_luck(transaction: Connection, by_game_id: Mapping[str, int]) -> None:
     await transaction.execute(_STORE, list(by_game_id), list(by_game_id.values()))
+
+
+async def queue_missed_games(
+    database: Queryable, entry_ids: Sequence[int], board_numbers: Sequence[int]
+) -> None:
+    """Those of the boards that were dealt without their mark, as a release before `skill` does."""
+    await database.execute(_QUEUE_MISSED, entry_ids, board_numbers)
 
 
 async def read_adjusted(

@@ -3,14 +3,19 @@
 import asyncio
 import logging
 import os
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from datetime import timedelta
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 
+import contest
 from oracle_server.base.data_folder import read_admin_token
-from oracle_server.database.access import on_connection, own_database
-from oracle_server.database.migrate import migrate
+from oracle_server.base.passes import issue_pass
+from oracle_server.database.access import own_database
+from oracle_server.database.upgrade import until_outdated, upgrade
 from oracle_server.process.children import start_child, stop_children
 from oracle_server.process.garbage import search_rarely
 from oracle_server.process.listener import listen, local_url, raise_open_file_limit
@@ -24,19 +29,22 @@ def run_server(settings: Settings) -> None:
     """Serves until it is interrupted."""
     configure_logging()
     raise_open_file_limit()
+    choose_kernel_cache(settings)
     search_rarely()  # already now, for a quicker start
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         if settings.judges:
             from oracle_server.process.judges import check_can_judge, running_judges
 
             check_can_judge()
-        if settings.workers == 1 and settings.database_url is None:
+        is_private = settings.database_url is None
+        if settings.workers == 1 and is_private:
             # Loading the application takes as long as making a cluster, so do both at once.
             loader = stack.enter_context(ThreadPoolExecutor(1))
             loader.submit(import_module, "oracle_server.process.worker")
         settings = stack.enter_context(own_database(settings))
         listener = stack.enter_context(listen(settings.host, settings.port))
-        on_connection(settings, migrate)
+        upgrade(settings, is_private=is_private)
+        stack.enter_context(until_outdated(settings, partial(os.kill, os.getpid(), signal.SIGTERM)))
         token_file = None if settings.admin_token else settings.data_dir / "admin-token"
         if token_file:
             settings = settings.model_copy(update={"admin_token": read_admin_token(token_file)})
@@ -47,6 +55,9 @@ def run_server(settings: Settings) -> None:
             print(f"Serving on {url}{public}", flush=True)
             if token_file:
                 print(f"The admin token is in {token_file}", flush=True)
+            ticket = issue_pass(settings.admin_token or "", "link", timedelta(hours=1))
+            link = f"{settings.public_url or url}/operator?pass={ticket}"
+            print(f"Sign in as the operator, within an hour: {link}", flush=True)
             if settings.judges:
                 stack.enter_context(
                     running_judges(settings.judges, url, settings.admin_token or "")
@@ -64,6 +75,12 @@ def run_server(settings: Settings) -> None:
             from oracle_server.process.supervisor import supervise
 
             supervise(settings, listener, on_ready)
+
+
+def choose_kernel_cache(settings: Settings) -> None:
+    """Numba would try the home folder after a read-only install, and a service has none."""
+    if not os.access(Path(contest.__file__).parent, os.W_OK):
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(settings.data_dir.absolute() / "compiled"))
 
 
 def _play_demo(url: str, admin_token: str) -> None:

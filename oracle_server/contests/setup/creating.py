@@ -26,7 +26,7 @@ from oracle_server.factories.network import needs_relay
 from oracle_server.factories.store import add_factories
 from oracle_server.web.bodies import parse_json, read_body
 from oracle_server.web.declarations import Link, Reply, id_in
-from oracle_server.web.keys import DATABASE, SETTINGS
+from oracle_server.web.keys import DATABASE, SETTINGS, STORAGE
 from oracle_server.web.links import Links
 from oracle_server.web.replies import PRIVATE, json_reply
 from oracle_server.web.routes import Routes
@@ -55,7 +55,7 @@ routes = Routes(ORGANISING)
         links=[_AFTER_CREATION],
     ),
     example={"title": "Friday cup", "base": 6, "length": 4, "games": 10},
-    refusals={400: "too_much_evil factory_not_allowed", 429: "rate_limited"},
+    refusals={400: "too_much_evil factory_not_allowed", 429: "rate_limited", 503: "disk_low"},
     body=NewContest,
 )
 async def create_contest(request: web.Request, links: Links, caller: str | None) -> web.Response:
@@ -71,6 +71,12 @@ async def create_contest(request: web.Request, links: Links, caller: str | None)
     _warn_of_idle_fields(request, contest, cast(dict[str, object], given))
     if contest.is_over:
         warn(request, "ends_at has passed already, so nobody can enter. Check the date.")
+    if contest.is_hosted and not contest.allowed:
+        warn(
+            request,
+            "Start a judge of your own for this contest. The server's judges serve it only once "
+            f"the operator has run `oracle-server contests allow {contest.id}`.",
+        )
     reply = contest_reply(contest, links)
     headers = {**PRIVATE, "Location": links.path(contest.route)}
     if body.preset and contest.join_code:  # a preset may have drawn it
@@ -85,7 +91,9 @@ async def create_for(
 ) -> tuple[Contest, str]:
     """The contest, and its organiser's token."""
     settings = request.app[SETTINGS]
-    check_may_create(request, creation_token)
+    allowed = check_may_create(request, creation_token)
+    if not allowed:
+        request.app[STORAGE].check_disk()
     plans = await _with_factories(request, wanted) if wanted.oraclefactories else wanted.plans
     _check_evil_cost(plans, settings.evil_entry_minutes, "boards" if wanted.boards else "games")
     token = wanted.organiser_token or new_token()
@@ -95,6 +103,7 @@ async def create_for(
             title=wanted.title or wanted.default_title,
             boards=[plan.as_json(with_secrets=True) for plan in plans],
             score_method=METHOD if wanted.scoring == "skill" else None,
+            allowed=allowed,
             secret=secrets.token_bytes(SECRET_BYTES),
             organiser_token_hash=token_hash(token),
             **wanted.model_dump(include=set(COLUMNS) - {"title", "boards"}),

@@ -118,6 +118,8 @@ class ContestChange(Arrangements):
     """An entry earns the points of the first band that it fits, times its share of solved games."""
     may_mail: Flag = False
     """Whether the organiser may e-mail the members. Only the operator can allow it."""
+    allowed: Flag = False
+    """Whether the server's own judges run its bots. Only the operator can allow it."""
     base: Committed = None
     length: Committed = None
     oracle_type: Committed = None
