@@ -132,7 +132,7 @@ async def play_contest(
             on_notice(_ONE_AT_A_TIME)
             games.sort(key=lambda game: (game.board.size, game.board.length))
             strategies = {board: FromTheStart(each) for board, each in strategies.items()}
-        async with the_final.in_view(is_entered=entry["final"]):
+        async with the_final.in_view(entry):
             tally = await play_rounds(
                 *(oracles, games, strategies),
                 pause=pause,

@@ -3,13 +3,14 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
 from typing import TypeVar
 
 from yarl import URL
 
 from bots.client.connection import Connection, http_url
 from bots.client.errors import ContestError, Refused
-from bots.protocol.contests import ContestBasics, FinalReply
+from bots.protocol.contests import ContestBasics, EntryBasics, FinalReply
 
 POLL_SECONDS = 3
 
@@ -31,10 +32,13 @@ class Final:
         final = await self._read()
         if is_wanted and not final:
             raise ContestError("this contest has no final for you to play. Leave out --final")
-        if final and final["state"] == "open" and not is_ranked:
-            self._notify(_news_of(final))
         if not (is_wanted or (is_ranked and final and final["state"] != "planned")):
-            return await ask(False)
+            try:
+                return await ask(False)
+            except Refused:
+                if final and final["state"] == "open":  # the refusal says what to run
+                    self._notify(_news_of(final, says_what_to_run=False))
+                raise
         has_waited = False
         while True:
             try:
@@ -50,8 +54,11 @@ class Final:
             await self._wait()
 
     @asynccontextmanager
-    async def in_view(self, *, is_entered: bool) -> AsyncIterator[None]:
+    async def in_view(self, entry: EntryBasics) -> AsyncIterator[None]:
         """Around the play of an entry. The end may cut off one that is not the final's."""
+        is_entered = entry["final"]
+        if self._url and entry["self"]:  # the team may have more time than others
+            self._url = http_url(entry["self"], self._url) / "final"
         if is_entered:
             await self._tell(is_entered=True)
         try:
@@ -71,7 +78,7 @@ class Final:
     async def _tell(self, *, is_entered: bool) -> None:
         with suppress(ContestError):
             if (final := await self._read()) and final["state"] != "over":
-                self._notify(_news_of(final, is_entered=is_entered))
+                self._notify(_news_of(final, says_what_to_run=not is_entered))
 
     async def _read(self) -> FinalReply | None:
         """None unless a final decides."""
@@ -79,11 +86,11 @@ class Final:
         return final if final and final["state"] else None
 
 
-def _news_of(final: FinalReply, *, is_entered: bool = False) -> str:
+def _news_of(final: FinalReply, *, says_what_to_run: bool) -> str:
     seconds, turnout = final["seconds_left"], f"{final['played']:,} of {final['teams']:,} teams"
-    clock = f"{seconds // 60}:{seconds % 60:02} minutes" if seconds else ""
+    clock = timedelta(seconds=seconds or 0)
     if final["state"] == "planned":
-        when = f"in {clock}" if clock else "when the organiser closes the contest"
+        when = f"in {clock}" if final["starts_at"] else "when the organiser closes the contest"
         return f"Ranks are provisional. A final decides, and begins {when}: play it with --final."
-    what_to_run = "" if is_entered else " To play it, run your command with --final."
-    return f"The final is under way: {turnout} have played, and {clock} are left.{what_to_run}"
+    what_to_run = " To play it, run your command with --final." if says_what_to_run else ""
+    return f"The final is under way: {turnout} have played, with {clock} left.{what_to_run}"

@@ -34,13 +34,15 @@ class ContestBasics(BoardSize):
 
 
 class FinalReply(TypedDict):
-    """The times are those of a team that was given no more time."""
+    """At an entry the times are its team's. At a contest they are without any more time."""
 
     state: FinalState | None
     """Null if no final is planned."""
     starts_at: datetime | None
     ends_at: datetime | None
     """Of a hosted final, only once it is over."""
+    awaits_more_time: bool
+    """Whether it is over for all but teams with more time."""
     seconds_left: int | None
     """Until it begins, and then until it ends."""
     played: int

@@ -86,6 +86,8 @@ class SubmissionReply(Figures):
     voided: bool
     replaced: bool
     """A later bot of its team counts instead."""
+    final_rounds: list[str]
+    """Its runs in a final, each a bot with a log. Once they rank it, the figures here pool them."""
     cpu_seconds: float | None
     peak_memory_mib: float | None
     usage: list[BoardUse]

@@ -74,6 +74,8 @@ class PlaceOfRow(TypedDict):
     regranted: bool
     rounds: int
     """How many rounds of a hosted final the figures pool."""
+    solved_handicap: int
+    """So many of `solved` do not count for the rank, after a missed final."""
     cut_off: RunningEntry | None
     """The team's newest entry, if it has open games that can no longer be played."""
     by_oracle: NotRequired[list[ScoreOnOracle]]

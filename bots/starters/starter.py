@@ -19,6 +19,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.error import HTTPError
@@ -188,16 +189,18 @@ def short_hash(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:6]
 
 
-def tell_of_final(contest: dict[str, Any], is_entered: bool = False) -> None:
-    final = call(contest["final"]) if "final" in contest and "bots" not in contest else {}
-    clock = "{}:{:02} minutes".format(*divmod(final.get("seconds_left") or 0, 60))
+def tell_of_final(contest: dict[str, Any], entry: dict[str, Any]) -> None:
+    """With the team's own times. If there is no entry, the refusal says what to run."""
+    uri = (entry or contest)["self"] + "/final"
+    final = call(uri) if "final" in contest and "bots" not in contest else {}
+    clock = timedelta(seconds=final.get("seconds_left") or 0)
     if final.get("state") == "planned":
         when = f"in {clock}" if final["starts_at"] else "when the organiser closes the contest"
         print(f"Ranks are provisional. A final decides, and begins {when}: play it with --final.")
     elif final.get("state") == "open":
         print(f"The final is under way: {final['played']} of {final['teams']} teams", end=" ")
-        print(f"have played, and {clock} are left.", flush=True)
-        if not is_entered:
+        print(f"have played, with {clock} left.", flush=True)
+        if entry and not entry["final"]:
             print("To play it, run your command with --final.")
 
 
@@ -322,18 +325,15 @@ def main(cleanup: ExitStack) -> None:
         print("Any errors above came from trying it on several games at once.")
         bot = start()
     names = [__file__, *(word + ending for word in command for ending in ("", ".class", ".exe"))]
-    entry: dict[str, Any] = {"final": False}
+    entry: dict[str, Any] = {}
     try:
         entry = enter(contest, fields, [Path(name) for name in filter(os.path.isfile, names)])
         print("Your team is called", entry["team_name"])
         print("Your games, with coaching (keep this address private):", entry["self"], flush=True)
-        if entry["final"]:
-            print("Playing the team's final.")
-            tell_of_final(contest, is_entered=True)
         play_entry(contest, entry, bot, side_by_side)
     finally:
-        if not entry["final"]:  # also if the end has cut this run off
-            tell_of_final(contest)
+        if not entry.get("final"):  # also if the end has cut this run off
+            tell_of_final(contest, entry)
     print("The leaderboard:", CONTEST)
 
 
@@ -344,9 +344,12 @@ def play_entry(contest: dict[str, Any], entry: Any, bot: Bot, side_by_side: bool
         played = call(game["uri"])["guesses"] if game["attempts"] else []
         game["history"] = [turn_from(turn["submission"], turn) for turn in played]
     if not any(map(is_open, games)):
-        again = "A team has one final." if entry["final"] else "Another --version plays anew."
-        print("Nothing was played: this version's entry is over.", again)
+        is_over = "Nothing was played: this version's entry is over. Another --version plays anew."
+        print("The team has played its final already." if entry["final"] else is_over)
         print("Its earlier result:", end=" ")
+    elif entry["final"]:
+        print("Playing the team's final.")
+        tell_of_final(contest, entry)
     (play if side_by_side else play_one_by_one)(games, contest["batch"], bot)
     if left := [game["left"] for game in games if "left" in game]:
         print(f"Skipped {len(left)} games, which a ranked run tries again next time. {left[0]}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import permutations, takewhile
+from itertools import permutations
 from typing import NamedTuple
 
 from contest.competition.results import EntryResult
@@ -29,9 +29,8 @@ def run_that_counts(runs: Sequence[Run], *, final_has_begun: bool) -> Run:
     last = next((run for run in reversed(runs) if run.result.is_over), runs[-1])
     if not final_has_begun:
         return last
-    newest_first = takewhile(lambda run: run.in_final, reversed(runs))
-    if rounds := [run for run in newest_first if run.result.is_over]:
-        return rounds[-1]._replace(result=_pooled([run.result for run in rounds]))
+    if rounds := [run for run in runs if run.in_final and run.result.is_over]:
+        return rounds[0]._replace(result=_pooled([run.result for run in rounds]))
     return last._replace(result=replace(last.result, played_final=False))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from math import hypot, prod, sqrt
+from math import ceil, hypot, prod, sqrt
 from operator import add
 from typing import ClassVar, Literal, NamedTuple, Self, TypeAlias
 
@@ -179,6 +179,24 @@ class EntryResult:
         errors = (self._measured if each.error is None else each.error for each in self._samples)
         return HANDICAP_ERRORS * hypot(*errors)
 
+    @cached_property
+    def solved_handicap(self) -> int:
+        """The solved games that a missed final takes off: as many standard errors of their count.
+
+        A run that was chosen for losing no game has no spread to show. So each game that came to
+        its last two guesses is taken for the toss of a coin.
+        """
+        if self.played_final is not False:
+            return 0
+        just_solved = sum(
+            games
+            for board in self.counted
+            for guesses, games in board.tally.histogram.items()
+            if guesses >= board.plan.max_guesses - 1
+        )
+        error = sqrt(just_solved + self.total.lost) / 2
+        return min(self.total.solved, ceil(HANDICAP_ERRORS * error))
+
     @property
     def score(self) -> float | None:
         """The figure, if that is something other than the mean."""
@@ -187,7 +205,7 @@ class EntryResult:
     @property
     def solved_per_round(self) -> int:
         """To the nearest game, or further rounds would punish a rare fault that one round hides."""
-        return (2 * self.total.solved + self.rounds) // (2 * self.rounds)
+        return (2 * self.total.solved + self.rounds) // (2 * self.rounds) - self.solved_handicap
 
     @cached_property
     def sort_key(self) -> SortKey:

@@ -37,6 +37,7 @@ class Jam:
     teams: dict
     put_aside: datetime | None = None
     cut_at: datetime | None = None
+    former_end: datetime | None = None
 
     def let_pass(self, time):
         teams = self.teams.values()
@@ -55,6 +56,22 @@ class Jam:
 
     def in_final(self, team, run):
         return run.is_final and run.made_at >= self.end_of(team)
+
+    def final_of(self, team):
+        return next((run for run in team.runs if self.in_final(team, run)), None)
+
+    def final_state_of(self, team):
+        if now() < self.end_of(team):
+            return "planned"
+        return "open" if now() < self.final_end_of(team) else "over"
+
+    @property
+    def yet_to_finish(self):
+        return [
+            name
+            for name, (_, _, played, _) in sorted(self.rows(frozen=False, by_final=True).items())
+            if not played and self.final_state_of(self.teams[name]) != "over"
+        ]
 
     def may_play(self, team, *, final):
         if final:
@@ -86,19 +103,18 @@ class Jam:
         moments = self.starts_at, self.ends_at, self.final_end_of(Team())
         return next((moment for moment in moments if now() < moment), None)
 
-    def public_rows(self):
+    def rows(self, *, frozen, by_final=False):
         """By team: its solved games, its figure, `played_final`, and whether a run is cut off."""
-        until = self.freezes_at if self.is_frozen else now()
-        by_final = self.ends_at <= now() and not self.is_frozen
+        until = self.freezes_at if frozen else now()
+        by_final = by_final or (self.ends_at <= now() and not frozen)
         rows = {}
         for name, team in self.teams.items():
             if runs := [run for run in team.runs if run.made_at < until and not run.voided]:
                 over = [run for run in runs if run.finished_at and run.finished_at < until]
-                played = runs[-1] in over and self.in_final(team, runs[-1]) if by_final else None
+                if played := self.final_of(team) in over if by_final else None:
+                    runs = over = [self.final_of(team)]
                 solved, mean = (2, over[-1].mean) if over else (1, runs[-1].mean - 1)
                 handicap = 0 if played is not False else 4 if over else 4 * mean
-                is_cut_off = not (
-                    runs[-1] in over or self.is_frozen or self.is_open(team, runs[-1])
-                )
+                is_cut_off = not (runs[-1] in over or frozen or self.is_open(team, runs[-1]))
                 rows[name] = solved, mean + handicap, played, is_cut_off
         return rows

@@ -48,12 +48,16 @@ def _check_finals(finals: list[EntryRecord], head: Head) -> None:
     """`finals` are one team's. Only a judge plays several rounds, and only an act calls one off."""
     rules, last = rules_of(head), finals[-1]
     kinds = [act["kind"] for act in head["acts"] if act["team"] in (None, last["team"])]
-    if "final" not in kinds and rules.get("decided_by") != "final":
+    if {"final", "call_off_final"}.isdisjoint(kinds) and rules.get("decided_by") != "final":
         raise Fault(f"{named(last)} is marked final, but the organiser held no final.")
     new_finals = sum(kind in ("final", "reschedule", "extend", "regrant") for kind in kinds)
     is_repeated = rules.get("play") != "hosted" and len(finals) > 1 + new_finals
     if is_repeated or (not new_finals and any(entry.get("annulled") for entry in finals)):
         raise Fault(f"{named(last)} is of a final that no act called off, or let its team repeat.")
+    counted = [entry for entry in finals if not (entry["voided"] or entry.get("annulled"))]
+    bots = {entry.get("source_sha256", entry["entry"]) for entry in counted}
+    if len(bots) > 1 and rules.get("decided_by") == "final":
+        raise Fault(f"{named(counted[-1])} is its team's second final, and is not annulled.")
 
 
 def _check_codes(entry: EntryRecord, codes: CodeSharing) -> None:

@@ -20,7 +20,7 @@ ActKind: TypeAlias = Literal[
     "edit", "reschedule", "start", "freeze", "close", "thaw", "announce", "retract",
     "import_roster", "reissue_token", "rename", "edit_team", "extend", "remove", "void", "regrant",
     "list", "unlist", "replace_token", "rule", "mail", "final", "drop_queue", "rejudge",
-    "end_final",
+    "end_final", "call_off_final",
 ]  # fmt: skip
 Detail: TypeAlias = str | list[str | datetime]
 """A sentence. One in parts keeps its times as times, for a page to show in its viewer's zone."""
@@ -28,7 +28,8 @@ Detail: TypeAlias = str | list[str | datetime]
 COMMIT_TIME = timedelta(seconds=0.25)
 """What is allowed for a commit that puts off the reveal. Others see the old time until then."""
 
-LONG_AGO = timedelta(days=1)
+CLOCKS_DIFFER_BY = timedelta(minutes=10)
+"""A program that sends a time up to so long ago may mean the present."""
 
 
 _LOG_ACT = """
@@ -84,13 +85,18 @@ class Act:
             return not self.is_revealed and after.is_revealed_at(self.now)
         return after.is_due_at(self.now)
 
-    async def check_end_is_no_slip(self, ends_at: datetime | None) -> None:
-        """A mistyped date must not do what cannot be undone."""
-        if ends_at and ends_at < self.now - LONG_AGO and await self.has_revealed():
+    async def check_is_no_slip(self, field: str, ends_at: datetime | None = None) -> None:
+        """A setting must not do what cannot be undone. Only an end of now is taken for a close."""
+        if not await self.has_revealed():
+            return
+        after = await self.contest_so_far()
+        is_a_close = ends_at and after.final_state is None
+        is_long_ago = ends_at and ends_at < self.now - CLOCKS_DIFFER_BY
+        if is_long_ago or (after.is_revealed_at(self.now) and not is_a_close):
             fault = Fault(
-                "ends_at",
-                "{field} lies more than a day in the past, and would reveal the contest for "
-                "good. Check the date. If you mean to end the contest, close it or reveal it.",
+                field,
+                "With this {field}, the contest would be revealed for good. Check it. If you mean "
+                "to end the contest, close it or reveal it.",
             )
             raise Refusal(409, "would_reveal", fault)
 

@@ -9,6 +9,7 @@ from contest.competition.entry_terms import RankedEntry
 from oracle_server.base.errors import Fault, Refusal, refuse_if_any
 from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.contests import COLUMNS
+from oracle_server.contests.core.finals import check_final_is_not_cut, teams_before_their_final
 from oracle_server.contests.core.model import Contest
 from oracle_server.contests.core.schedule import TIMES, reschedule
 from oracle_server.database.rows import update_row
@@ -33,10 +34,20 @@ async def change_contest(act: Act, change: Mapping[str, Any]) -> None:
             fault = Fault(name, "{field} can be set to true only by the operator.")
             raise Refusal(403, "operator_only", fault)
     refuse_if_any(faults_in_interval(change.get("entry_interval_seconds"), contest.ranked_entry))
+    ends_at = times.get("ends_at")
+    shortened = None
+    if ends_at and (contest.ends_at is None or ends_at < contest.ends_at):
+        shortened = "ends_at"
+    elif changed.get("final_seconds", contest.final_seconds) < contest.final_seconds:
+        shortened = "final_seconds"
+    finalists = await teams_before_their_final(act.connection, contest) if shortened else []
     if changed:
         await update_row(act.connection, "contests", contest.id, **changed)
         await act.log("edit", f"Changed {', '.join(changed).replace('_', ' ')}.")
     await reschedule(act, times)
+    if shortened:
+        await act.check_is_no_slip(shortened, ends_at if shortened == "ends_at" else None)
+        await check_final_is_not_cut(act, shortened, finalists)
 
 
 async def _set_grade_bands(act: Act, bands: list[dict[str, float]]) -> None:

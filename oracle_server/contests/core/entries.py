@@ -16,13 +16,23 @@ from oracle_server.games.progress import idle_among
 
 _ROWS_AT_ONCE = 500
 
-_ENTRIES = """
+# Where a second thought has been undone, a team may have played twice. Its first final counts, and
+# only a judge's further rounds of the same source belong to that.
+IN_FINAL = """(
+    entries.is_final AND entries.created_at >= final_start(contests, teams.ends_at) AND NOT EXISTS (
+        SELECT FROM entries AS first
+        WHERE first.team_id = entries.team_id AND first.id < entries.id AND first.is_final
+          AND first.created_at >= final_start(contests, teams.ends_at)
+          AND (first.voided_at <= entries.created_at) IS NOT TRUE
+          AND (first.source_sha256 = entries.source_sha256) IS NOT TRUE
+    )
+)"""
+
+_ENTRIES = f"""
     SELECT entries.id, contest_id, team_id, teams.name AS team_name, category, resume_id, kind,
            software_version, key_hash, fresh_codes, regranted, replaces, entries.created_at,
            voided_at IS NOT NULL AS voided, reference_bot, source_sha256, is_final,
-           is_final AND (entries.created_at >= final_start(contests, teams.ends_at)) IS NOT TRUE
-               AS is_annulled,
-           is_replaced, with_token
+           is_final AND {IN_FINAL} IS NOT TRUE AS is_annulled, is_replaced, with_token
     FROM entries JOIN teams ON teams.id = team_id JOIN contests ON contests.id = contest_id
 """
 _OF_TEAMS = f"{_ENTRIES} WHERE team_id = ANY($1) ORDER BY 1"
@@ -173,7 +183,7 @@ async def regrant(act: Act, team_id: int, ends_at: datetime | None) -> bool:
     if ends_at and ends_at != team.ends_at:
         await extend(act, team, ends_at)
     team = replace(team, ends_at=ends_at or team.ends_at)
-    _, final_ends_at = await final_window(act.connection, act.contest, team)
+    final_ends_at = (await final_window(act.connection, act.contest, team)).ends_at
     has_final = not act.contest.is_hosted and final_ends_at is not None and act.now < final_ends_at
     return has_final or await act.closure(team) != "contest_ended"
 

@@ -22,6 +22,14 @@ Actor: TypeAlias = Literal["organiser", "operator"]
 _EVIL_TIES_UP_TO = 100_000  # codes
 
 
+class FinalWindow(NamedTuple):
+    """When a final begins and ends, as far as that is known."""
+
+    state: FinalState | None
+    starts_at: datetime | None
+    ends_at: datetime | None
+
+
 @dataclass(frozen=True, slots=True)
 class Contest:
     """Each field is a column of `contests` or of the view `contest_states`."""
@@ -78,6 +86,16 @@ class Contest:
     @property
     def final_has_begun(self) -> bool:
         return self.final_state in ("open", "over")
+
+    @property
+    def final_window(self) -> FinalWindow:
+        return FinalWindow(self.final_state, self.final_starts_at, self.final_ends_at)
+
+    @property
+    def final_awaits_more_time(self) -> bool:
+        """Whether it is over for all but teams with more time."""
+        is_later = self.last_final_ends_at != self.final_ends_at
+        return self.final_state == "over" and is_later and not self.is_over
 
     @property
     def can_hold_final(self) -> bool:
@@ -252,7 +270,7 @@ class Entry:
     """Set if a judge plays it. Then `created_at` is the time of handing in."""
     is_final: bool
     is_annulled: bool
-    """It was made for a final that has been called off, and counts like any other."""
+    """It was made for a final that has been called off or undone, and counts like any other."""
     is_replaced: bool
     """A newer ranked entry has ended it. That may be hidden by a freeze."""
     with_token: bool

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from itertools import chain
 
 from oracle_server.base.errors import Fault, Refusal, refuse_if_any
-from oracle_server.contests.core.acts import Act
-from oracle_server.contests.core.finals import close_final, teams_before_their_final
+from oracle_server.contests.core.acts import CLOCKS_DIFFER_BY, Act
+from oracle_server.contests.core.finals import close_final, no_final, teams_before_their_final
 from oracle_server.contests.core.model import Contest
 from oracle_server.contests.core.teams import shift_more_time
 from oracle_server.database.rows import update_row
@@ -14,7 +14,6 @@ from oracle_server.database.rows import update_row
 TIMES = {"starts_at": "start", "freezes_at": "freeze", "ends_at": "end"}
 
 _SHORT_EVENT = timedelta(days=1)
-_CLOCKS_DIFFER_BY = timedelta(minutes=10)
 
 _LAST_ENTRY = """
     SELECT max(entries.created_at) FROM entries JOIN teams ON teams.id = team_id
@@ -41,7 +40,6 @@ async def reschedule(act: Act, wanted: Mapping[str, datetime | None]) -> None:
     await _set_times(act, **changed, planned_freeze=_planned_freeze_after(contest, changed))
     said = [(f"The {TIMES[name]} is now ", time or "unset", ". ") for name, time in changed.items()]
     await act.log("reschedule", [*[*chain(*said)][:-1], "."])
-    await act.check_end_is_no_slip(changed.get("ends_at"))
 
 
 def keeps_its_length(contest: Contest) -> bool:
@@ -133,13 +131,21 @@ async def end_final(act: Act) -> None:
 
 
 async def stop_play(act: Act) -> None:
-    """For every team, in the contest and in its final."""
+    """For every team: in the final, and in any more time before it."""
+    if act.contest.final_state is None:
+        raise no_final()
+    if not act.contest.final_has_begun:
+        raise Refusal(409, "final_not_begun", "The final has not begun, so it cannot be ended.")
     await close(act)
     await end_final(act)
 
 
 async def reveal(act: Act) -> None:
-    await (stop_play if act.contest.reveal_ends_final else close)(act)
+    contest = act.contest
+    if contest.final_state == "planned":  # nobody has missed a final that never began
+        await update_row(act.connection, "contests", contest.id, decided_by="entries")
+        await act.log("call_off_final", "Called off the final. The teams' last entries decide.")
+    await (stop_play if contest.final_has_begun and contest.reveal_ends_final else close)(act)
     await thaw(act)
 
 
@@ -175,14 +181,19 @@ def _times_of(contest: Contest) -> dict[str, datetime | None]:
 
 
 def _changes(contest: Contest, wanted: Mapping[str, datetime | None]) -> dict[str, datetime | None]:
-    """A freeze at the very end is there to hold back the reveal, so it moves with the end."""
+    """A freeze at the very end is there to hold back the reveal, so it moves with the end.
+
+    Once it is in force it moves only back, since a later one would show what it has hidden.
+    """
     changed = {
         name: wanted[name]
         for name, time in _times_of(contest).items()
         if wanted.get(name, time) != time
     }
     if "ends_at" in changed and contest.ends_at and contest.freezes_at == contest.ends_at:
-        changed.setdefault("freezes_at", changed["ends_at"])
+        end = changed["ends_at"]
+        if not contest.frozen or (end and end < contest.ends_at):
+            changed.setdefault("freezes_at", end)
     return changed
 
 
@@ -191,7 +202,11 @@ def _planned_freeze_after(
 ) -> datetime | None:
     """One that an early freeze has put aside is out of the organiser's reach, so it follows."""
     planned, end = contest.planned_freeze, changed.get("ends_at", contest.ends_at)
-    if planned is None or "freezes_at" in changed:
+    if "freezes_at" in changed:
+        return None
+    if end and contest.ends_at and end > contest.ends_at == contest.freezes_at:
+        return end  # the freeze in force has stayed behind, and a thaw must not lose the ceremony
+    if planned is None:
         return None
     if planned == contest.freezes_at:  # a thaw has brought it back
         return planned
@@ -202,7 +217,7 @@ def _planned_freeze_after(
 
 async def _check_end_follows_play(act: Act, ends_at: datetime | None) -> None:
     last_entry = ends_at and await act.connection.fetchval(_LAST_ENTRY, act.contest.id)
-    if ends_at and last_entry and ends_at < last_entry - _CLOCKS_DIFFER_BY:
+    if ends_at and last_entry and ends_at < last_entry - CLOCKS_DIFFER_BY:
         words = "{field} lies before the last entry, of {at}. To end the contest now, close it."
         refuse_if_any([Fault("ends_at", words, at=last_entry)])
 

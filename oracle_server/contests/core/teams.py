@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+from bots.protocol.contests import FinalState
 from contest.competition.names import name_key
 from oracle_server.base.errors import Fault, Refusal, refuse_if_any
 from oracle_server.base.tokens import token_hash
 from oracle_server.contests.core.acts import Act
-from oracle_server.contests.core.model import Contest, Entry, Team
+from oracle_server.contests.core.model import Contest, Entry, FinalWindow, Team
 from oracle_server.database.pool import Connection, Queryable
 from oracle_server.database.rows import update_row
 
@@ -51,6 +52,10 @@ _DEADLINE = """
     SELECT CASE WHEN $2 THEN final_end(contests, teams.ends_at)
                 ELSE window_end(contests.ends_at, teams.ends_at) END
     FROM teams JOIN contests ON contests.id = contest_id WHERE teams.id = $1
+"""
+
+_FINAL_WINDOW = """
+    SELECT final_start(contests, $2), final_end(contests, $2), now() FROM contests WHERE id = $1
 """
 
 # xmin is the transaction that last wrote the row.
@@ -108,13 +113,19 @@ async def deadline_of(database: Queryable, entry: Entry) -> datetime | None:
     return end
 
 
-async def final_window(
-    database: Queryable, contest: Contest, team: Team
-) -> tuple[datetime | None, datetime | None]:
-    """When the team's final begins and ends, as far as that is known."""
-    query = "SELECT final_start(contests, $2), final_end(contests, $2) FROM contests WHERE id = $1"
-    starts_at, ends_at = await database.fetchrow(query, contest.id, team.ends_at) or (None, None)
-    return starts_at, ends_at
+async def final_window(database: Queryable, contest: Contest, team: Team) -> FinalWindow:
+    """The team's own, which is later than the contest's if it has more time."""
+    [(starts_at, ends_at, now)] = await database.fetch(_FINAL_WINDOW, contest.id, team.ends_at)
+    state: FinalState | None = contest.final_state and "planned"
+    if starts_at and starts_at <= now:
+        state = "over" if ends_at and ends_at <= now else "open"
+    return FinalWindow(state, starts_at, ends_at)
+
+
+async def final_window_of(database: Queryable, contest: Contest, team_id: int) -> FinalWindow:
+    if contest.last_final_starts_at == contest.final_starts_at:
+        return contest.final_window
+    return await final_window(database, contest, await read_team(database, contest.id, team_id))
 
 
 async def shift_more_time(act: Act, new_end: datetime) -> None:
@@ -200,7 +211,8 @@ async def extend(act: Act, team: Team, ends_at: datetime | None) -> None:
     await act.log(
         "extend", [f"The own end of {team.name} is now ", ends_at or "unset", "."], team.id
     )
-    await act.check_end_is_no_slip(ends_at)
+    if ends_at:
+        await act.check_is_no_slip("ends_at", ends_at)
 
 
 def faults_in_extension(contest: Contest, ends_at: datetime | None) -> Iterator[Fault]:

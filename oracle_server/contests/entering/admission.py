@@ -61,7 +61,9 @@ async def lock_finalist(transaction: Connection, contest: Contest, wanted: Appli
     if team := token and await _lock_by_token(transaction, contest, name, token):
         return team
     raise _not_admitted(
-        "team_token", "A final entry takes the {field} of a team that is in this contest already."
+        "team_token",
+        "A final entry takes the {field} of a team that is in this contest already. If your team "
+        "entered without one, or has lost it, ask the organiser for a new one.",
     )
 
 

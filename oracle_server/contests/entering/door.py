@@ -18,6 +18,7 @@ from oracle_server.base.limits import WAIT_SECONDS, ConcurrencyLimit
 from oracle_server.base.tokens import is_id
 from oracle_server.contests.core.acts import hold_off_acts
 from oracle_server.contests.core.contests import closure_at, load_contest, unknown_contest
+from oracle_server.contests.core.finals import no_final
 from oracle_server.contests.core.model import Contest, Team
 from oracle_server.contests.core.teams import final_window
 from oracle_server.database.pool import Connection, Database, DatabaseAway
@@ -94,9 +95,12 @@ async def check_in_time(
 ) -> None:
     closure = await closure_at(transaction, arrived_at, contest, team)
     if closure == "contest_ended" and not contest.is_hosted:
-        _, ends_at = await final_window(transaction, contest, team)
+        ends_at = (await final_window(transaction, contest, team)).ends_at
         if ends_at and arrived_at < ends_at:
-            words = 'The contest has ended, and its final is open until {end}. Send "final": true.'
+            words = (
+                "The contest has ended, and the team's final is open until {end}. To play it, give "
+                'your command --final, or send "final": true from a client of your own.'
+            )
             raise Refusal(409, closure, Fault((), words, end=ends_at))
     if closure or contest.state == "revealed":
         raise refusals.closed(closure or "contest_ended")
@@ -106,8 +110,8 @@ async def check_final_is_open(
     transaction: Connection, contest: Contest, team: Team, arrived_at: datetime
 ) -> None:
     if contest.final_state is None:
-        raise Refusal(409, "no_final", "No final is planned: the teams' entries decide.")
-    starts_at, ends_at = await final_window(transaction, contest, team)
+        raise no_final()
+    _, starts_at, ends_at = await final_window(transaction, contest, team)
     if starts_at is None or arrived_at < starts_at:
         when = starts_at or "the contest's close"
         fault = Fault((), "The team's final begins at {when}.", when=when)

@@ -110,10 +110,11 @@ async def _enter_final(
     earlier = await entries_of_teams(connection, team.id)
     ranked = [entry for entry in earlier if entry.kind == "ranked"]
     if ranked and not team.regrant_waiting:
-        if ranked[-1].in_final and not ranked[-1].voided:
-            await _note_reference_bot(connection, contest, ranked[-1], wanted)
-            return ranked[-1]
-        if ranked[-1].in_final or not ranked_among(ranked):
+        final = next((entry for entry in reversed(ranked) if entry.in_final), None)
+        if final and not final.voided:
+            await _note_reference_bot(connection, contest, final, wanted)
+            return final
+        if final or not ranked_among(ranked):
             message = "The organiser has voided the team's final, or all of its ranked entries."
             raise Refusal(409, "entry_voided", message)
     check_admission(contest, team, wanted)

@@ -19,7 +19,7 @@ from oracle_server.contests.core.entries import (
     wait_for_next_entry,
 )
 from oracle_server.contests.core.model import Contest, Entry, Organiser
-from oracle_server.contests.core.teams import deadline_of
+from oracle_server.contests.core.teams import deadline_of, final_window_of
 from oracle_server.contests.frame.access import ORGANISER_READING
 from oracle_server.contests.frame.paths import EntryId, EntryInPath, reading_for
 from oracle_server.contests.leaderboard.scales import Bins
@@ -56,7 +56,9 @@ async def show_to_the_team(
     """A team always sees its own games, but its rank only as the public does."""
     standings, true, _ = await scoreboards.current(entry.contest_id)
     contest = standings.contest
-    earlier = [row for row in true.team(entry.team_id).standings if row.entry.id < entry.id]
+    team = true.team(entry.team_id)
+    earlier = [row for row in team.standings if row.entry.id < entry.id]
+    later = (each for each in team.entries if each.id > entry.id and each.kind == "ranked")
     games = await read_progress(database, entry.id)
     wait = await wait_for_next_entry(database, contest, entry.team_id)
     next_entry_at = None if wait is None else datetime.now(UTC) + timedelta(seconds=wait)
@@ -70,6 +72,9 @@ async def show_to_the_team(
         ends_at=await deadline_of(database, entry),
         is_shut=bool(await shut_among(database, [entry.id])),
         earlier=earlier if entry.with_token else [],
+        successor=next(later, None),
+        own_final=await final_window_of(database, contest, entry.team_id),
+        has_played_final=bool(team.counting and team.counting.result.played_final),
         wait=wait,
         next_entry_at=next_entry_at,
     )
@@ -197,7 +202,8 @@ def entry_page(
     team = standings.team(entry.team_id)
     others = {row.entry.id: (row, _public_route(row.entry)) for row in team.standings}
     others |= {row.entry.id: (row, row.entry.route) for row in earlier}
-    context.setdefault("is_shut", entry.id in standings.shut)
+    unless_given = {"own_final": None, "has_played_final": False, "successor": None}
+    context = {"is_shut": entry.id in standings.shut, **unless_given, **context}
     return page(
         request,
         "team.html",

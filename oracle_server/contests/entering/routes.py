@@ -6,6 +6,7 @@ from aiohttp import web
 
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.contests import load_contest
+from oracle_server.contests.core.teams import final_window_of
 from oracle_server.contests.entering.door import ARRIVED_AT, at_the_door
 from oracle_server.contests.entering.entrance import Entrance, NewEntry
 from oracle_server.contests.entering.refusal_log import RefusalLog
@@ -75,7 +76,8 @@ async def enter(
         raise
     if contest.takes_claims and not (wanted.team_token or contest.is_hosted):
         warn(request, _WITHOUT_A_TOKEN[entry.kind])
-    if contest.final_state == "open" and not (entry.in_final or contest.is_hosted):
+    final = await final_window_of(database, contest, entry.team_id)
+    if final.state == "open" and not (entry.in_final or contest.is_hosted):
         warn(request, 'The final is open, and this is not your entry for it. Send "final": true.')
     return await entry_reply(database, contest, entry, links)
 

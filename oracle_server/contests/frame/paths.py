@@ -18,12 +18,13 @@ from oracle_server.web.declarations import NUMBER, FromRequest, Link, Parameter,
 from oracle_server.web.fields import RequestModel, Whole, as_number
 from oracle_server.web.keys import DATABASE, key_of
 
+ENTRY = Parameter("The end of the entry's URI.", "unknown_entry")
 CONTEST = Parameter("The end of the contest's URI.", "unknown_contest")
 SAME_CONTEST = {"contest": "$request.path.contest"}
 CONTESTS = Topic(
     "Contests",
     "A team enters a contest, gets a list of games, and plays each as it would any oracle.",
-    {"contest": CONTEST, "entry": Parameter("The end of the entry's URI.", "unknown_entry")},
+    {"contest": CONTEST, "entry": ENTRY},
 )
 
 ORGANISING = Topic(

@@ -23,11 +23,13 @@ class RevealWarning(NamedTuple):
     """Those that are yet to play."""
     finalists: list[Team]
     """Those whose final it would cut off."""
+    calls_off_final: bool
 
     @property
     def receipt(self) -> str:
         """What a form sends as `reveals`, to show that its page gave this warning."""
-        return " ".join(["for good", *(str(team.id) for team in self.teams + self.finalists)])
+        words = "for good unplayed" if self.calls_off_final else "for good"
+        return " ".join([words, *(str(team.id) for team in self.teams + self.finalists)])
 
     def was_given(self, receipt: str) -> bool:
         """Teams may have finished since."""
@@ -35,10 +37,12 @@ class RevealWarning(NamedTuple):
 
 
 async def reveal_warning(database: Queryable, contest: Contest) -> RevealWarning:
-    finalists = (
-        await teams_before_their_final(database, contest) if contest.reveal_ends_final else []
+    cuts_short = contest.final_has_begun and contest.reveal_ends_final
+    return RevealWarning(
+        await teams_yet_to_play(database, contest.id),
+        await teams_before_their_final(database, contest) if cuts_short else [],
+        contest.final_state == "planned",
     )
-    return RevealWarning(await teams_yet_to_play(database, contest.id), finalists)
 
 
 UNHEARD = web.RequestKey("unheard", RevealWarning)
@@ -53,7 +57,7 @@ async def act_of_form(
         warning = await reveal_warning(act.connection, act.contest)
         yield act
         is_final_step = form.get("act") in ("reveal", "close") and "holds_freeze" not in form
-        is_meant = is_final_step and not (warning.teams or warning.finalists)
+        is_meant = is_final_step and not any(warning)
         if (
             not (is_meant or warning.was_given(form.get("reveals", "")))
             and await act.has_revealed()

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.model import Entry
+from oracle_server.contests.core.teams import final_window_of
 from oracle_server.contests.entering.pages import entry_page, longest_among, replay, tiles_of
 from oracle_server.contests.hosting.hand_in_form import form_context
 from oracle_server.contests.hosting.handing_in import next_hand_in_at
@@ -43,7 +44,7 @@ async def show(
         status=200,
         contest=contest,
         bot=bot,
-        live=_live_part(status, links, once=once_field()),
+        live=await _live_part(database, status, links, once=once_field()),
         news=request.query.keys(),
         **await form_context(request, database, contest, bot),
     )
@@ -51,11 +52,15 @@ async def show(
 
 @routes.stream("GET /contest/{contest}/bots/{bot}/events", HOLDER)
 async def stream(
-    request: web.Request, bot: SubmissionInPath, streams: Streams, status_reader: StatusReader
+    request: web.Request,
+    bot: SubmissionInPath,
+    streams: Streams,
+    status_reader: StatusReader,
+    database: Database,
 ) -> web.StreamResponse:
     async def poll() -> bytes:
         status = await status_reader.read(await submission_in(request))
-        return event("update", str(_live_part(status, links_within(request.app))))
+        return event("update", str(await _live_part(database, status, links_within(request.app))))
 
     return await streams.serve(request, ("bot", bot.id), poll)
 
@@ -100,7 +105,7 @@ def _entry_of(status: Status) -> Entry:
     return status.entry
 
 
-def _live_part(status: Status, links: Links, **context: object) -> Markup:
+async def _live_part(database: Database, status: Status, links: Links, **context: object) -> Markup:
     contest = status.standings.contest
     return Markup(
         render(
@@ -110,6 +115,7 @@ def _live_part(status: Status, links: Links, **context: object) -> Markup:
             bot=status.submission,
             contest=contest,
             standings=status.standings,
+            own_final=await final_window_of(database, contest, status.submission.team_id),
             route=status.submission.route,
             next_at=next_hand_in_at(contest, [status.submission], datetime.now(UTC)),
             longest=longest_among(tiles_of(contest, status.games), len(contest.boards)),

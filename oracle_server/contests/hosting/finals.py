@@ -31,7 +31,7 @@ _LAST_BOTS = """
         ) AS final (in_final)
         WHERE submissions.team_id = teams.id
           AND (in_final OR outcome IS NULL OR outcome = 'played' AND voided_at IS NULL)
-        ORDER BY submissions.id DESC LIMIT 1
+        ORDER BY in_final DESC, submissions.id DESC LIMIT 1
     ) AS last
     WHERE contest_id = $1 AND outcome = 'played' AND NOT in_final
       AND final_start(contests, teams.ends_at) <= $2 AND final_end(contests, teams.ends_at) IS NULL
@@ -95,8 +95,11 @@ class Finals(NamedTuple):
                 again += [own[0].id] if all(each.counts for each in own) else []
         if again:
             await _copy(transaction, again, now)
-        else:
-            await _call_off(transaction, further, "The time for further rounds was over.")
+            return
+        # A run that has begun is played out, or a bot could be rid of a bad one by dawdling.
+        waiting = [each for each in further if each.state == "queued"]
+        await _call_off(transaction, waiting, "The time for further rounds was over.")
+        if not any(each.state == "running" for each in further):
             await close_final(transaction, contest, now)
 
 
@@ -112,6 +115,9 @@ async def keep_final_in_step(act: Act) -> None:
     is_ended = contest.last_final_ends_at == act.now
     stale = [each for each in finals if is_ended or not each.in_final or each.team_id in voided]
     await _call_off(act.connection, stale, "The organiser ended this final, or called it off.")
+    # Should that be undone, no trace of these may keep their teams from being played.
+    unplayed = [it.id for it in stale if it.is_pending and not (it.in_final or it.was_played)]
+    await act.connection.execute("DELETE FROM submissions WHERE id = ANY($1)", unplayed)
     await _play_first_round(act.connection, contest, act.now)
 
 

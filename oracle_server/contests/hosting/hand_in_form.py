@@ -24,6 +24,7 @@ from oracle_server.contests.hosting.listing import starter_likenesses
 from oracle_server.contests.hosting.submissions import (
     Submission,
     check_is_hosted,
+    shown_to_their_team,
     source_of,
     submissions_of_team,
 )
@@ -137,8 +138,7 @@ async def form_context(
     if team and shown and shown.team_id != team.id:
         team = None
     bots = await submissions_of_team(database, team.id) if team else []
-    if contest.frozen:  # a final's further rounds would tell the team that it is among the leaders
-        bots = bots[max(0, sum(each.in_final for each in bots) - 1) :]
+    bots = shown_to_their_team(contest, bots)
     judges = await judges_of(database, contest.id)
     return {
         "editors": await _editors(

@@ -189,8 +189,8 @@ async def drop_bot(
 
 
 def _submission_reply(status: Status, links: Links) -> SubmissionReply:
-    submission, contest, total = status.submission, status.standings.contest, status.result.total
-    usage = status.usage
+    submission, contest, result = status.submission, status.standings.contest, status.ranked_by
+    usage, total = status.usage, result.total
     return SubmissionReply(
         self=links.uri(submission.route),
         contest=links.uri(contest.route),
@@ -203,7 +203,8 @@ def _submission_reply(status: Status, links: Links) -> SubmissionReply:
         state=submission.state,
         outcome=submission.outcome,
         voided=submission.voided,
-        replaced=submission.replaced,
+        replaced=submission.replaced and not status.final,
+        final_rounds=[links.uri(each.route) for each in status.rounds],
         cpu_seconds=round(sum(each["cpu_seconds"] for each in usage), 2) if usage else None,
         peak_memory_mib=max((each["peak_memory_mib"] for each in usage), default=None),
         usage=usage,
@@ -212,12 +213,12 @@ def _submission_reply(status: Status, links: Links) -> SubmissionReply:
         judge_running=not status.awaits_a_judge,
         log=status.log,
         training=status.entry is not None and status.entry.kind != "ranked",
-        games=contest.games,
+        games=result.games,
         finished=total.solved + total.lost,
         solved=total.solved,
         mean=total.mean,
         rank=status.rank,
-        **figures_of(status.result),
+        **figures_of(result),
     )
 
 

@@ -10,9 +10,14 @@ from bots.protocol.hosting import BoardUse
 from contest.competition.results import EntryResult
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.entries import entry_with_id
-from oracle_server.contests.core.model import Entry
+from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.hosting.order import Line, line_of
-from oracle_server.contests.hosting.submissions import Submission, report_on
+from oracle_server.contests.hosting.submissions import (
+    Submission,
+    report_on,
+    shown_to_their_team,
+    submissions_of_team,
+)
 from oracle_server.contests.standings.model import Standings
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.games.progress import Progress, read_progress
@@ -36,10 +41,22 @@ class Status(NamedTuple):
     entry: Entry | None
     games: list[Progress]
     result: EntryResult
+    rounds: list[Submission]
+    """The final's copies of this source, oldest first."""
+    final: "Status | None"
+    """Of the first of those."""
 
     @property
     def rank(self) -> int | None:
-        return self.standings.rank_of(self.entry) if self.entry else None
+        own = self.standings.rank_of(self.entry) if self.entry else None
+        return own or (self.final.rank if self.final else None)
+
+    @property
+    def ranked_by(self) -> EntryResult:
+        """Its own result, until a final ranks its team by this bot."""
+        row = self.standings.team(self.submission.team_id).counting
+        is_by_final = row is not None and row.result.played_final is not None
+        return row.result if row and is_by_final and self.rank else self.result
 
 
 class StatusReader:
@@ -62,9 +79,18 @@ class StatusReader:
         standings = (await self._scoreboards.current(submission.contest_id)).public
         result = standings.result_of(games, has_every_code=False)
         log, usage = await report_on(database, submission)
+        rounds = await self._rounds_of(submission, standings.contest)
         return Status(
-            submission, log, usage, place, seconds, awaits_a_judge, standings, entry, games, result
+            *(submission, log, usage, place, seconds, awaits_a_judge, standings, entry, games),
+            *(result, rounds, await self.read(rounds[0]) if rounds else None),
         )
+
+    async def _rounds_of(self, bot: Submission, contest: Contest) -> list[Submission]:
+        """Never another source's, since the address of one bot does not open the next."""
+        if bot.is_final or not (bot.counts and contest.final_has_begun):
+            return []
+        own = shown_to_their_team(contest, await submissions_of_team(self._database, bot.team_id))
+        return [each for each in reversed(own) if each.in_final and each.sha256 == bot.sha256]
 
     async def _line_of(self, contest_id: str) -> Line:
         if (reading := self._lines.get(contest_id)) is None:

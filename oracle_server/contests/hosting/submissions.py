@@ -117,6 +117,12 @@ class Submission:
         return self.state == "queued" and not (self.entry_id or self.is_final)
 
 
+def shown_to_their_team(contest: Contest, own: list[Submission]) -> list[Submission]:
+    """A freeze hides further rounds, which would tell a team that it is among close leaders."""
+    further = sorted(each.id for each in own if each.in_final)[1:] if contest.frozen else []
+    return [each for each in own if each.id not in further]
+
+
 def check_is_hosted(contest: Contest) -> None:
     if not contest.is_hosted:
         message = "This contest is not hosted: its teams run their own bots, and hand in no source."

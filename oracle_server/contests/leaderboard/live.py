@@ -14,7 +14,7 @@ from oracle_server.contests.frame.sign_in import CONSOLE
 from oracle_server.contests.leaderboard.progress_chart import draw_progress
 from oracle_server.contests.leaderboard.race_chart import draw_race
 from oracle_server.contests.leaderboard.table import RANKED_PER_PAGE, View, tables_for
-from oracle_server.contests.standings.luck_test import LuckTester, findings_on, scope_note
+from oracle_server.contests.standings.luck_test import LuckTester, findings_on_rows, scope_note
 from oracle_server.contests.standings.model import Standing, Standings, shared_by_viewers
 from oracle_server.contests.standings.progress import courses_of
 from oracle_server.contests.standings.scoreboard import Scoreboards
@@ -98,7 +98,7 @@ async def show_in_console(
         paging=paging,
         truth=rows,
         frozen=_rows_on(paging, public) if public.frozen and contest.freezes_at else None,
-        findings=await findings_on(tester, true.contest, [row.entry for _, row in rows]),
+        findings=await findings_on_rows(tester, true, [row for _, row in rows]),
         luck_note=scope_note(contest),
     )
 

@@ -15,7 +15,7 @@ from oracle_server.contests.core.model import Organiser
 from oracle_server.contests.frame.access import PERHAPS_ORGANISER
 from oracle_server.contests.frame.paths import CONTESTS, PageQuery, reading_for
 from oracle_server.contests.leaderboard.rows import TrueLeaderboardReply, frame_of, place_of, row_of
-from oracle_server.contests.standings.luck_test import LuckTester, findings_on, scope_note
+from oracle_server.contests.standings.luck_test import LuckTester, findings_on_rows, scope_note
 from oracle_server.contests.standings.model import (
     Standing,
     Standings,
@@ -95,7 +95,7 @@ async def _rendered(
             async with pace.step():
                 texts.append(_merged(_as_json(row), to_json(next(more))))
         if tester:
-            findings = await findings_on(tester, contest, [row.entry for row in rows])
+            findings = await findings_on_rows(tester, standings, rows)
             texts = list(map(_merged, texts, map(to_json, findings.values())))
         return b",".join(texts)
 

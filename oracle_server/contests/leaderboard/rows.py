@@ -98,6 +98,7 @@ def place_of(placing: Placing, standings: Standings) -> PlaceOfRow:
         too_close_to_call=is_close_call,
         regranted=row.entry.regranted,
         rounds=row.result.rounds,
+        solved_handicap=row.result.solved_handicap,
         cut_off=_open_entry(cut_off) if cut_off else None,
     )
     if standings.league:

@@ -67,7 +67,7 @@ async def show_organised_contest(links: Links, caller: Organiser) -> OrganisedCo
     ORGANISER,
     _AS_IT_IS_NOW,
     example={"title": "Saturday cup"},
-    refusals={403: "operator_only", 409: "contest_revealed would_reveal"},
+    refusals={403: "operator_only", 409: "contest_revealed would_reveal would_end_final"},
 )
 async def change_contest(
     request: web.Request, caller: Organiser, body: ContestChange, acts: Acts
@@ -140,13 +140,15 @@ async def close(
 async def reveal(request: web.Request, caller: Organiser, acts: Acts) -> OrganisedContestReply:
     """End it and make everything public.
 
-    That cuts a final short. Read the final first, for the teams that have yet to finish theirs.
+    That calls off a final that has not begun, and cuts short one that has. Read the final first,
+    for the teams that have yet to finish theirs.
     """
 
     async def step(act: Act) -> None:
-        if names := [
-            team.name for team in (await reveal_warning(act.connection, act.contest)).finalists
-        ]:
+        warning = await reveal_warning(act.connection, act.contest)
+        if warning.calls_off_final:
+            warn(request, "The final is called off, so the teams' last entries decide.")
+        if names := [team.name for team in warning.finalists]:
             warn(request, f"These teams are ranked without a final: {', '.join(names)}.")
         await schedule.reveal(act)
 

@@ -95,7 +95,7 @@ def _following(
     contest, lead = act.contest, _lead_of_freeze(act.contest)
     if typed.get("ends_at"):
         if lead and "freeze_follows" in form:  # not so far back that it takes back what was shown
-            earliest = min(act.now, contest.freezes_at or act.now, typed["ends_at"])
+            earliest = min(act.now, typed["ends_at"])
             start = typed.get("starts_at", contest.starts_at) or earliest
             return {"freezes_at": max(typed["ends_at"] - lead, earliest, start)}
     elif typed.get("starts_at") and "end_follows" in form and "ends_at" not in typed:
@@ -104,8 +104,7 @@ def _following(
 
 
 def _lead_of_freeze(contest: Contest) -> timedelta | None:
-    """How long before the end it lies. One at the end, or one put aside, follows unasked."""
-    is_early = contest.frozen and contest.planned_freeze not in (None, contest.freezes_at)
-    if is_early or not (contest.ends_at and contest.freezes_at):
+    """How long before the end it lies. One at the end follows unasked, and one in force never."""
+    if contest.frozen or not (contest.ends_at and contest.freezes_at):
         return None
     return contest.ends_at - contest.freezes_at

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import TypeVar
 
@@ -9,11 +10,12 @@ from oracle_server.base.pacing import Pace
 from oracle_server.contests.core.announcements import announcements_of
 from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.core.entries import many_entries_of_teams, shut_among
+from oracle_server.contests.core.finals import final_lacks_a_judge
 from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.core.teams import read_revisions
 from oracle_server.contests.standings.adjuster import entries_adjusted_since
 from oracle_server.contests.standings.league import boards_left_out
-from oracle_server.contests.standings.model import Standings
+from oracle_server.contests.standings.model import Standings, Turnout
 from oracle_server.contests.standings.ranking import Ranker
 from oracle_server.contests.standings.tallies import EntryTally
 from oracle_server.database.pool import Connection
@@ -62,7 +64,8 @@ class Follower:
             self._true = self._new_ranker(None, factories, by_final=by_final)
         await self._catch_up(snapshot, contest, pace)
         shut = await shut_among(snapshot, self._true.unfinished_entries())
-        turnout = self._true.turnout_of(self._true)
+        lacks_a_judge = await final_lacks_a_judge(snapshot, contest)
+        turnout = self._true.turnout_of(self._true, lacks_a_judge)
         true = self._true.standings(contest, announcements, factories, self._tallies, turnout, shut)
         if not (contest.frozen and contest.freezes_at):
             self._frozen = None
@@ -71,7 +74,8 @@ class Follower:
         if self._frozen is None or self._frozen.left_out != boards_left_out(factories):
             self._frozen = await self._frozen_ranker(contest.freezes_at, factories, pace)
             await self._catch_up(snapshot, contest, pace)
-        turnout = self._frozen.turnout_of(self._true)
+        turnout = self._frozen.turnout_of(self._true, lacks_a_judge)
+        contest, turnout = _without_further_rounds(contest, turnout)
         public = self._frozen.standings(contest, announcements, factories, self._tallies, turnout)
         return public, true
 
@@ -208,6 +212,14 @@ class Follower:
     @property
     def _rankers(self) -> list[Ranker]:
         return [self._true, self._frozen] if self._frozen else [self._true]
+
+
+def _without_further_rounds(contest: Contest, turnout: Turnout) -> tuple[Contest, Turnout]:
+    """Under a freeze, a hosted final ends with its first round. More would tell of a close call."""
+    if not (contest.is_hosted and 0 < turnout.played == turnout.teams):
+        return contest, turnout
+    over = replace(contest, final_state="over", final_ends_at=None, is_over=True)
+    return over, turnout._replace(lacks_a_judge=False)
 
 
 def _grouped(items: Iterable[Item], key_of: Callable[[Item], int]) -> dict[int, list[Item]]:

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import timedelta
+from itertools import chain
+from math import sqrt
 from random import Random
 from typing import Literal, TypeAlias
 
@@ -19,6 +21,7 @@ from oracle_server.base.pacing import REST_PER_WORK
 from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.standings.adjuster import evidence_so_far
+from oracle_server.contests.standings.model import Standing, Standings
 from oracle_server.database.pool import Database
 from oracle_server.games.progress import Progress, finished_entries, guesses_made, read_progress
 from oracle_server.games.transcripts import read_played_games
@@ -172,6 +175,29 @@ async def findings_on(
             )
     tester.ask_for(n for n in entry_ids if findings[n]["luck_test"] == "pending")
     return findings
+
+
+async def findings_on_rows(
+    tester: LuckTester, standings: Standings, rows: Sequence[Standing]
+) -> dict[int, Finding]:
+    """By the id of each row's entry, over all the rounds that the row pools."""
+    rounds = {row.entry.id: standings.rounds_of(row) for row in rows}
+    findings = await findings_on(tester, standings.contest, [*chain(*rounds.values())])
+    return {n: _pooled([findings[entry.id] for entry in own]) for n, own in rounds.items()}
+
+
+def _pooled(rounds: Sequence[Finding]) -> Finding:
+    """One bot's games vary alike in every round, so a round weighs by the root of their number."""
+    tested = [(it["luck_sigmas"] or 0, games) for it in rounds if (games := it["luck_games"])]
+    if not (tested and rounds[1:]):
+        return rounds[0]
+    total = sum(games for _, games in tested)
+    return Finding(
+        luck_test="tested" if all(it["luck_test"] == "tested" for it in rounds) else "pending",
+        suspicious=any(it["suspicious"] for it in rounds),
+        luck_sigmas=round(sum(sigmas * sqrt(games / total) for sigmas, games in tested), 1),
+        luck_games=total,
+    )
 
 
 def scope_note(contest: Contest) -> str | None:

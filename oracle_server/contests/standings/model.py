@@ -54,6 +54,7 @@ class Turnout(NamedTuple):
 
     played: int = 0
     teams: int = 0
+    lacks_a_judge: bool = False
 
 
 class Racer(NamedTuple):
@@ -116,6 +117,13 @@ class Standings:
         if not (counting and (is_pooled or counting.entry.id == entry.id)):
             return None
         return next(rank for rank, row in self.ranked if row is counting)
+
+    def rounds_of(self, row: Standing) -> list[Entry]:
+        """The entries whose games its result has."""
+        if row.result.rounds == 1:
+            return [row.entry]
+        own = self.team(row.entry.team_id).standings
+        return [each.entry for each in own if each.entry.in_final and each.result.is_over]
 
     def cut_off(self, team: TeamRecord) -> Standing | None:
         return (

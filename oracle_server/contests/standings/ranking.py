@@ -75,14 +75,14 @@ class Ranker:
     def unfinished_entries(self) -> list[int]:
         return [team.unfinished.entry.id for team in self._teams.values() if team.unfinished]
 
-    def turnout_of(self, true: "Ranker") -> Turnout:
-        """Among the teams that this ranker shows, and any others that have played."""
+    def turnout_of(self, true: "Ranker", lacks_a_judge: bool) -> Turnout:
+        """Among the teams that this ranker shows, or it would tell of those that are hidden."""
         if not true.by_final:
             return Turnout()
         counting = filter(None, (team.counting for team in true._teams.values()))
         played = {row.entry.team_id for row in counting if row.result.played_final}
-        shown = (team_id for team_id, team in self._teams.items() if team.counting)
-        return Turnout(len(played), len(played.union(shown)))
+        shown = {team_id for team_id, team in self._teams.items() if team.counting}
+        return Turnout(len(played & shown), len(shown), lacks_a_judge)
 
     def standings(
         self,
@@ -160,6 +160,8 @@ def _record_of(entries: Sequence[Entry], rows: Sequence[Standing], by_final: boo
     previous = next((row for row in earlier if row.result.is_over), None)
     if by_final:  # a move against a provisional result would say nothing
         counting, previous = Standing(counting.entry, run.result, counting.last_finish), None
+    if run.result.played_final:  # what it entered during a second thought is of no account
+        newest = next(row for row in reversed(ranked.values()) if row.entry.in_final)
     return TeamRecord(entries, rows, counting, previous, None if newest.result.is_over else newest)
 
 

@@ -90,6 +90,8 @@ async def change_team(
     """Rename a team, or give it more time."""
     async with acts.begin(caller) as act:
         await changes.change_team(act, team_id, body)
+        if "ends_at" in body.model_fields_set and body.ends_at is None:
+            await act.check_is_no_slip("ends_at")
     return await statuses.of_team(caller.contest, team_id)
 
 

@@ -14,7 +14,12 @@ from oracle_server.contests.core.model import Contest, Entry, Team
 from oracle_server.contests.core.teams import read_team, read_teams
 from oracle_server.contests.entering.refusal_log import LastRefusal, RefusalLog
 from oracle_server.contests.roster.members import Contact, Person, as_person, contact_of, members_of
-from oracle_server.contests.standings.luck_test import Finding, LuckTester, findings_on, no_finding
+from oracle_server.contests.standings.luck_test import (
+    Finding,
+    LuckTester,
+    findings_on_rows,
+    no_finding,
+)
 from oracle_server.contests.standings.model import Standings, figures_of
 from oracle_server.contests.standings.scoreboard import Scoreboards
 from oracle_server.database.pool import Database
@@ -91,7 +96,7 @@ class Statuses(NamedTuple):
         refusals = await self.refusal_log.last_refusals(contest.id)
         members = await members_of(self.database, (team.id for team in teams))
         counting = filter(None, (standings.team(team.id).counting for team in teams))
-        findings = await findings_on(self.tester, contest, [row.entry for row in counting])
+        findings = await findings_on_rows(self.tester, standings, list(counting))
         ranks = {row.entry.team_id: rank for rank, row in standings.ranked}
         nothing = contest.result_type.of_games(contest.boards, [])
         nothing = replace(nothing, played_final=False if contest.final_has_begun else None)

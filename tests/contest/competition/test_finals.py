@@ -1,10 +1,13 @@
-from statistics import stdev
+from operator import attrgetter
+from random import Random
+from statistics import fmean, stdev
 
 import pytest
 
 from contest.competition.finals import MAX_ROUNDS, Run, run_that_counts, still_too_close
 from tests.support.results import result_of
 
+KEY = attrgetter("sort_key")
 LUCKY, USUAL = [3, 4, 3, 4, 3, 4], [4, 5, 4, 5, 4, 5]
 
 
@@ -12,6 +15,14 @@ def counted(*runs):
     """Each run is whether it is in the final, and its result."""
     numbered = [Run(number, *run) for number, run in enumerate(runs)]
     return run_that_counts(numbered, final_has_begun=True).result
+
+
+@pytest.mark.parametrize(
+    ("entries", "counting"), [("a", "a"), ("ab", "b"), ("Ab", "A"), ("ABc", "B"), ("aBcD", "D")]
+)
+def test_before_a_final_the_newest_finished_entry_counts_or_else_the_newest(entries, counting):
+    runs = [Run(n, False, result_of([1], open_games=it.islower())) for n, it in enumerate(entries)]
+    assert entries[run_that_counts(runs, final_has_begun=False).entry_id] == counting
 
 
 def test_only_a_finished_final_counts_however_lucky_the_entries_were():
@@ -29,6 +40,28 @@ def test_without_one_the_last_entry_gets_four_standard_errors(begun):
 
 def test_staying_away_does_not_pay_with_one_game_either():
     assert counted((False, result_of([2]))).score == 10
+
+
+@pytest.mark.parametrize(("losing", "tries"), [(0.02, 90), (0.08, 13), (0.14, 90)])
+def test_staying_away_does_not_pay_a_bot_that_loses_games(losing, tries):
+    random = Random(0)
+
+    def run():
+        lengths = random.choices(
+            [2, 3, 4, None], [1 - 7 * losing, 4 * losing, 2 * losing, losing], k=40
+        )
+        return result_of([*filter(None, lengths)], lost=lengths.count(None), max_guesses=4)
+
+    def gain():
+        luckiest, final = min((counted((False, run())) for _ in range(tries)), key=KEY), run()
+        return luckiest.solved_per_round - final.total.solved
+
+    assert fmean(gain() for _ in range(30)) < -1
+
+
+def test_a_far_better_team_that_had_to_leave_loses_no_solved_game():
+    absent = counted((False, result_of(LUCKY, max_guesses=9)))
+    assert absent.sort_key < counted((True, result_of([8, 9] * 3, max_guesses=9))).sort_key
 
 
 def test_rounds_are_pooled_and_compared_by_the_round():

@@ -2,7 +2,6 @@ from random import Random
 
 import pytest
 
-from contest.competition.entry_terms import entry_that_counts
 from contest.competition.plan import BoardPlan
 from contest.competition.results import UNITS, EntryResult, FinishedGame, SkillResult
 
@@ -56,10 +55,3 @@ def test_nineteen_intervals_in_twenty_hold_the_true_figure(kind, truth):
         result = result_of(kind, small, large, luck=lambda guesses: (4.5 - guesses) / 2)
         held += abs(result.figure - truth) <= result.figure_margin
     assert 930 <= held <= 970
-
-
-@pytest.mark.parametrize(
-    ("entries", "counting"), [("a", "a"), ("ab", "b"), ("Ab", "A"), ("ABc", "B"), ("aBcD", "D")]
-)
-def test_the_newest_finished_entry_counts_or_else_the_newest(entries, counting):
-    assert entry_that_counts(entries, str.isupper) == counting

@@ -26,12 +26,13 @@ async def test_null_gives_the_presets_own_value(api, preset):
         assert (nulled[name] is None) == (PRESETS[preset].lasts is None)
 
 
-async def test_an_end_long_past_reveals_nothing_but_a_recent_one_does(api):
+async def test_an_end_long_past_reveals_nothing_but_an_end_of_now_does(api):
     cup = await organise(api, ends_at=in_seconds(600))
-    slip = await cup.change(ends_at=in_seconds(-365 * DAY), title="Lost", expect=409)
-    assert slip["error"] == "would_reveal"
+    for seconds in (365 * DAY, 5 * 3_600, 660):
+        slip = await cup.change(ends_at=in_seconds(-seconds), title="Lost", expect=409)
+        assert slip["error"] == "would_reveal"
     assert ((await api.get(cup.uri))["state"], await cup.acts()) == ("running", [])
-    assert (await cup.change(ends_at=in_seconds(-DAY + 60)))["state"] == "revealed"
+    assert (await cup.change(ends_at=in_seconds(-60)))["state"] == "revealed"
 
 
 async def test_an_end_long_past_is_taken_while_a_freeze_holds_the_reveal(api):
@@ -45,6 +46,7 @@ async def test_a_teams_own_end_long_past_reveals_nothing(api):
     await cup.change_team("Ants", ends_at=in_seconds(900))
     await api.move_time(cup.contest, "ends_at", -9 * DAY)
     await cup.change_team("Ants", ends_at=in_seconds(-2 * DAY), expect=409)
+    await cup.change_team("Ants", ends_at=None, expect=409)
     assert (await api.get(cup.uri))["state"] == "ended"
 
 

@@ -176,3 +176,18 @@ async def test_a_planned_freeze_moves_with_the_end_during_an_early_one(api):
     await cup.post("/freeze")
     await cup.change(ends_at=in_seconds(5 * 3_600))
     assert minutes_between(await cup.post("/thaw"), "freezes_at", "ends_at") == 30
+
+
+@pytest.mark.parametrize("is_closed", [True, False])
+async def test_a_later_end_never_lifts_a_freeze_that_is_in_force(api, is_closed):
+    cup, browser = await organise(api, preset="jam"), Browser(api)
+    opened_before = await browser.open(f"{cup.uri}/console/settings")
+    if is_closed:
+        freeze = (await cup.post("/close"))["freezes_at"]
+        await cup.change(ends_at=in_seconds(900))
+    else:
+        await cup.change(freezes_at=(freeze := in_seconds(0)))
+        await browser.press(opened_before, "Save", ends_at=in_seconds(5 * 3_600))
+    contest = await api.get(cup.uri) | {"freeze": freeze}
+    assert (contest["state"], minutes_between(contest, "freeze", "freezes_at")) == ("frozen", 0)
+    assert (await cup.post("/thaw"))["freezes_at"] == (contest["ends_at"] if is_closed else None)

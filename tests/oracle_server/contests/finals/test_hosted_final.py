@@ -2,6 +2,8 @@ from hashlib import sha256
 
 import pytest
 
+from oracle_server.contests.standings.luck_test import LuckTester
+from oracle_server.web.keys import key_of
 from tests.support.hosting import consistent_bot, host
 from tests.support.organising import rows_of, until
 from tests.support.server import in_seconds
@@ -48,7 +50,14 @@ async def test_the_end_begins_it_and_close_leaders_play_on_until_they_are_apart(
     assert await cup.state() == "revealed"
     assert await rows(cup) == [("Bees", True, 3, 3), ("Ants", True, 3, 5), ("Cicadas", True, 1, 9)]
     assert "final, 3 rounds" in await cup.api.page(cup.uri)
-    assert [row["games"] for row in rows_of(await cup.results_csv())] == ["15", "15", "5"]
+    tester = cup.api.app[key_of(LuckTester)]
+    await cup.teams()  # which asks for the tests
+    while await tester.test_next():
+        pass
+    results = rows_of(await cup.results_csv())
+    assert [(row["games"], row["luck_games"]) for row in results] == [("15", "15")] * 2 + [
+        ("5", "5")
+    ]
     await cup.verified_record()
 
 
@@ -154,3 +163,67 @@ async def test_a_judge_that_stops_at_an_empty_queue_plays_all_rounds(api, sandbo
     await cup.judge_all(sandbox)
     assert [row[1:3] for row in await rows(cup)] == [(True, 2)] * 2
     await cup.verified_record()
+
+
+async def test_a_bot_cannot_be_rid_of_a_bad_round_by_playing_it_slowly(cup):
+    await cup.change(final_seconds=1)
+    await cup.post("/close")
+    await cup.change(final_seconds=2)
+    assert (await cup.change(final_seconds=1, expect=409))["error"] == "would_end_final"
+    await play_round(cup, Ants=CLOSE, Bees=CLOSE, Cicadas=FAR)
+    slow = await until(cup.claim)
+    uris = await cup.begin(slow)
+
+    async def time_is_over():
+        return await pending(cup) == ["Ants"]
+
+    await until(time_is_over)
+    for uri in uris:
+        await cup.api.solve(uri, 6)
+    await cup.report(slow, "played")
+    assert await cup.state() == "revealed"
+    assert (await rows(cup))[:2] == [("Bees", True, 1, 4), ("Ants", True, 2, 5)]
+
+
+async def test_undoing_a_later_end_brings_back_played_finals_and_those_that_waited(cup):
+    await cup.post("/freeze")
+    end = (await cup.post("/close"))["ends_at"]
+    await cup.judge_next(FAR)
+    await cup.change(ends_at=in_seconds(600))
+    await cup.hand_in("Ants", "#new")
+    await cup.judge_next([1] * 5)
+    await cup.change(ends_at=end)
+    await play_round(cup, Bees=[1] * 5, Cicadas=CLOSE)
+    assert (await rows(cup))[2] == ("Ants", True, 1, 9)
+
+
+async def test_a_team_finds_its_final_from_its_bot_and_a_freeze_hides_close_calls(cup):
+    api, ants = cup.api, await cup.hand_in("Ants", "#Ants")
+    bees = await cup.hand_in("Bees", "#Bees")
+    await cup.post("/freeze")
+    await cup.post("/close")
+    await cup.let_leases_lapse()
+    for page in ("", "/projector"):
+        assert "No judge is running, so it waits" in await api.page(cup.uri + page)
+    await cup.judge_next([9, 9], log="It has exited.")
+    assert "The judges are playing" in await api.page(cup.uri)
+    await play_round(cup, Bees=CLOSE, Cicadas=CLOSE)
+
+    async def public_views():
+        page = (await api.page(cup.uri)).partition('id="enter"')[0]
+        projector = await api.page(f"{cup.uri}/projector")
+        return await api.get(cup.contest["final"]), await cup.read(bees), page, projector
+
+    assert await pending(cup) == ["Bees", "Cicadas"]
+    during = await public_views()
+    await play_round(cup, Bees=[1] * 5, Cicadas=FAR)
+    await cup.call("DELETE", "/final", expect=204)
+    assert await public_views() == during
+    assert (await cup.read(ants))["played_final"] is None
+
+    await cup.post("/reveal")
+    bot, page = await cup.read(ants), await api.page(ants["self"])
+    assert (bot["played_final"], bot["rank"], bot["solved"], bot["replaced"]) == (True, 3, 2, False)
+    assert (await api.get(bot["final_rounds"][0]))["log"] == "It has exited."
+    assert ("It has exited." in page, "replaced" in page) == (True, False)
+    assert len((await cup.read(bees))["final_rounds"]) == 2

@@ -3,6 +3,8 @@ from copy import deepcopy
 
 import pytest
 
+from bots.client.errors import ContestError
+from bots.entering import play_contest
 from contest.competition.audit.record import Fault
 from tests.support.forms import Browser
 from tests.support.organising import organise, rows_of, until, verify
@@ -140,6 +142,7 @@ async def test_more_time_moves_a_teams_final_and_replaces_one_that_it_has_played
         return (await cup.api.request("POST", cup.contest["entry"], json=body)).ok
 
     await until(is_taken)
+    assert (await cup.api.get(cup.contest["final"]))["awaits_more_time"]
     await play(cup, "Ants", [4, 4], final=True)
     assert (await cup.post("/reveal"))["state"] == "revealed"
     assert (await rows(cup, "team_name", "played_final", "mean"))[0] == ("Ants", True, 4)
@@ -206,3 +209,134 @@ async def test_verify_holds_a_record_to_the_final(cup):
         forge(forged := deepcopy(record))
         with pytest.raises(Fault, match=fault):
             verify(forged)
+
+
+async def test_a_team_without_a_final_loses_solved_games_that_were_close(api):
+    cup = await organise(api, **FINAL | {"games": 4}, max_guesses=4)
+    await play(cup, "Picker", [1, 1, 4, 4])
+    await play(cup, "Honest", [])
+    await cup.post("/close")
+    final = await play(cup, "Honest", [3, 3, 3], final=True)
+    lost = final["oracle_URIs"][3]
+    await api.batch(*[(lost, await api.miss(lost))] * 4)
+    await cup.post("/reveal")
+    ranked = await rows(cup, "team_name", "solved", "solved_handicap")
+    assert ranked == [("Honest", 3, 0), ("Picker", 4, 3)]
+    assert "\N{MINUS SIGN}3 solved" in await api.page(cup.uri)
+    await cup.verified_record()
+
+
+async def test_each_team_is_told_of_its_own_final(cup):
+    api, ants = cup.api, await cup.enter("Ants", team_token="Ants")
+    await cup.change_team("Ants", ends_at=in_seconds(700))
+    await cup.post("/close", {"keep_extensions": True})
+    await api.database.execute("UPDATE entries SET created_at = created_at - interval '1 hour'")
+    cut_off = await cup.enter("Ants", "2", team_token="Ants")
+    bees = await play(cup, "Bees", [5, 5], final=True)
+
+    async def told(entry):
+        page = await api.page(entry["self"])
+        return (await api.get(f"{entry['self']}/final"))["state"], "once more" in page
+
+    assert "warnings" not in cut_off
+    assert [await told(ants), await told(bees)] == [("planned", False), ("open", False)]
+    assert "Your team has played its final" in await api.page(bees["self"])
+
+    await api.move_time(cup.contest, "ends_at", -1_000)
+    await api.database.execute("UPDATE teams SET ends_at = now() WHERE ends_at IS NOT NULL")
+    assert [await told(ants), await told(bees)] == [("open", True), ("over", False)]
+    console = await Browser(api).open(f"{cup.uri}/console")
+    assert "The final goes on for teams with more time" in console.html
+    await cup.enter("Ants", team_token="Ants", final=True)
+    assert "A newer ranked entry" not in await api.page(cut_off["self"])
+
+
+@pytest.mark.parametrize("second", ["final", "entry"])
+async def test_undoing_a_second_thought_brings_back_the_first_final_and_no_other(cup, second):
+    await cup.post("/freeze")
+    end = (await cup.post("/close"))["ends_at"]
+    first = await play(cup, "Ants", [9, 9], final=True)
+    if second == "final":
+        await cup.change_team("Ants", ends_at=in_seconds(0))
+        await play(cup, "Ants", [1, 1], final=True)
+        await cup.change_team("Ants", ends_at=None)
+    else:
+        await cup.change(ends_at=in_seconds(600), entry_interval_seconds=0)
+        await play(cup, "Ants", [1], version="2")
+        await cup.change(ends_at=end)
+
+    assert (await cup.enter("Ants", team_token="Ants", final=True))["self"] == first["self"]
+    assert (await cup.get("/final"))["yet_to_finish"] == ["Bees"]
+    await cup.post("/reveal")
+    ants = (await rows(cup, "played_final", "rounds", "mean", "cut_off"))[1]
+    assert ants == (True, 1, 9, None)
+    record = await cup.verified_record()
+    if second == "final":
+        del record["entries"][-1]["annulled"]
+        with pytest.raises(Fault, match="second final"):
+            verify(record)
+
+
+@pytest.mark.parametrize("is_frozen", [True, False])
+async def test_no_setting_cuts_the_final_off(cup, is_frozen):
+    await cup.api.database.execute("UPDATE entries SET created_at = now() - interval '1 hour'")
+    if is_frozen:
+        await cup.api.move_time(cup.contest, "freezes_at", -3_000)
+    await cup.change(ends_at=in_seconds(-1_000), expect=409)
+    await cup.api.move_time(cup.contest, "ends_at", -100)
+    await play(cup, "Bees", [5, 5], final=True)
+    await cup.change(final_seconds=200)
+
+    for change in ({"final_seconds": 1}, {"final_seconds": 110}, {"ends_at": in_seconds(-220)}):
+        refusal = await cup.change(**change, expect=409)
+        assert "their final: Ants." in refusal["message"] or not is_frozen
+    browser = Browser(cup.api)
+    page = await browser.open(f"{cup.uri}/console/settings")
+    assert (await browser.press(page, "Save", final_seconds="1")).status == 409
+    assert (await cup.get("/final"))["seconds_left"] > 60
+
+    await play(cup, "Ants", [5, 5], final=True)
+    await cup.change(final_seconds=1, expect=200 if is_frozen else 409)
+
+
+async def test_a_final_that_has_not_begun_cannot_be_ended_and_a_reveal_calls_it_off(cup):
+    assert (await cup.call("DELETE", "/final", expect=409))["error"] == "final_not_begun"
+    classic = await organise(cup.api, starts_at=in_seconds(600))
+    assert (await classic.call("DELETE", "/final", expect=409))["error"] == "no_final"
+    await cup.post("/close")
+    await play(cup, "Bees", [5, 5], final=True)
+    await cup.change(ends_at=in_seconds(600))
+
+    assert "called off" in (await cup.post("/reveal"))["warnings"][0]
+
+    assert await rows(cup, "played_final", "score") == [(None, None)] * 2
+    assert "A final decides" not in await cup.api.page(cup.uri)
+    await cup.verified_record()
+
+
+async def test_under_a_freeze_the_count_tells_of_no_team_that_entered_during_it(cup):
+    await cup.post("/freeze")
+    await play(cup, "Cicadas", [2, 2])
+    await cup.post("/close")
+    await play(cup, "Cicadas", [2, 2], final=True)
+    public, true = await cup.api.get(cup.contest["final"]), await cup.get("/final")
+    assert [(each["played"], each["teams"]) for each in (public, true)] == [(0, 2), (1, 3)]
+
+
+async def test_our_client_says_once_what_to_run_and_how_long_is_left(api):
+    cup = await organise(api, preset="jam", base=3, length=2, games=1, admission="open")
+
+    async def run(**options):
+        said = []
+        try:
+            await play_contest(cup.uri, "Ants", team_token="Ants", on_notice=said.append, **options)
+        except ContestError as refusal:
+            said.append(str(refusal))
+        return " ".join(said)
+
+    assert "begins in 2:59:" in await run()
+    await cup.post("/close")
+    practice = await run(practice=True)
+    assert (practice.count("--final"), "0 of 1 teams have played" in practice) == (1, True)
+    assert "Playing the team's final" in await run()
+    assert "played its final already" in await run(final=True)

@@ -199,6 +199,7 @@ async def test_the_projector_begins_a_final_and_names_whom_its_end_would_cut_off
 
     await expect(page.get_by_role("status")).to_contain_text("Press Space")
     await expect(page.get_by_role("timer")).to_have_count(0)
+    await expect(page.locator("#frozen")).to_be_hidden()
     for _ in range(3):
         await page.keyboard.press("Space")
     await expect(page.get_by_role("status")).to_have_text("First place: Cicadas")
@@ -262,3 +263,13 @@ async def test_on_a_phone_the_headings_the_present_and_the_log_are_in_sight(api,
     await expect(page.locator("#race .name")).to_be_in_viewport(ratio=0.99)
     await page.goto(contest["self"] + "/console/log")
     await expect(page.get_by_text("Announced: Pizza")).to_be_in_viewport(ratio=0.99)
+
+
+async def test_the_projector_sets_a_move_a_version_and_a_mark_apart(api, open_window):
+    contest = await api.new_contest(games=1, ranked_entry="latest")
+    for version in "12":
+        await play(api, contest, "Ants", [1], team_token="Ants", version=version, reference_bot="a")
+    page = await open_window(viewport=FULL_HD)
+    await page.goto(contest["self"] + "/projector")
+    before = "parts => parts.map(part => getComputedStyle(part, '::before').content)"
+    assert await page.locator(".news > *").evaluate_all(before) == ["none", '"·"', '"·"']

@@ -71,6 +71,8 @@ class Event:
 
     async def move_freeze(self):
         jam = self.jam
+        if jam.ends_at - jam.starts_at < HOUR / 6:
+            return  # it would fall in the middle of a step, which the model takes for an instant
         jam.freezes_at = jam.starts_at + self.random.random() * (jam.ends_at - jam.starts_at)
         jam.put_aside = None
         await self.cup.change(freezes_at=jam.freezes_at.isoformat())
@@ -80,8 +82,35 @@ class Event:
         end = self.later(max(now(), jam.starts_at, jam.freezes_at or now()))
         await self.cup.change(ends_at=end.isoformat())
         if jam.freezes_at == jam.ends_at:
-            jam.freezes_at, jam.put_aside = end, None
-        jam.put_aside, jam.ends_at = jam.put_aside and jam.put_aside + (end - jam.ends_at), end
+            jam.put_aside = jam.ends_at if jam.is_frozen else None
+            jam.freezes_at = jam.freezes_at if jam.is_frozen else end
+        self.set_end(end)
+
+    def set_end(self, end):
+        jam = self.jam
+        jam.put_aside = jam.put_aside and jam.put_aside + (end - jam.ends_at)
+        jam.former_end, jam.ends_at = jam.ends_at, end
+
+    async def restore_end(self):
+        """If that is refused, the views must show that nothing has changed."""
+        jam = self.jam
+        if jam.is_frozen and jam.former_end and jam.freezes_at <= jam.former_end < jam.ends_at:
+            reply = await self.cup.send("PATCH", "", json={"ends_at": jam.former_end.isoformat()})
+            assert reply.status in (200, 400, 409)
+            if reply.ok:
+                self.set_end(jam.former_end)
+
+    async def shorten_final(self):
+        jam = self.jam
+        begun = [jam.teams[name] for name in jam.yet_to_finish if jam.ends_at < now()]
+        if any(jam.final_state_of(team) == "open" for team in begun):
+            await self.cup.change(final_seconds=1, expect=409)
+
+    async def clear_more_time(self):
+        name, team = self.some_team()
+        if team.ends_at and self.jam.is_frozen:
+            team.ends_at = None
+            await self.cup.change_team(name, ends_at=None)
 
     async def close(self):
         jam = self.jam
@@ -96,6 +125,8 @@ class Event:
         if all(jam.end_of(team) < now() for team in jam.teams.values()) and not jam.is_over:
             await self.cup.call("DELETE", "/final", expect=204)
             jam.cut_at = now()
+        elif now() < jam.ends_at:
+            await self.cup.call("DELETE", "/final", expect=409)
 
     async def more_time(self):
         name, team = self.some_team()
@@ -114,9 +145,10 @@ class Event:
     async def enter(self):
         jam, (name, team) = self.jam, self.some_team()
         final = bool(team.runs) and jam.end_of(team) <= now()
-        if final and jam.in_final(team, team.runs[-1]):
-            return
         fields = {"version": str(len(team.runs)), "team_token": name, "final": final}
+        if played := jam.final_of(team):
+            assert (await self.cup.enter(name, **fields))["self"] == played.entry["self"]
+            return
         if not jam.may_play(team, final=final):
             await self.cup.enter(name, **fields, expect=409)
             return
@@ -144,8 +176,14 @@ class Event:
         weights = {
             self.enter: 12, self.finish: 3, self.wait: 5, self.start: 2, self.freeze: 2,
             self.thaw: 3, self.move_freeze: 1, self.move_end: 1, self.close: 1, self.end_final: 1,
-            self.more_time: 1, self.void: 1,
+            self.more_time: 1, self.void: 1, self.shorten_final: 1,
         }  # fmt: skip
+        if self.jam.is_frozen:  # the time for second thoughts
+            weights |= {self.thaw: 2, self.close: 3, self.restore_end: 3, self.clear_more_time: 2}
+        if self.jam.is_frozen and self.jam.state == "ended":
+            weights |= {self.thaw: 1, self.wait: 2, self.move_end: 4, self.more_time: 3}
+        if self.jam.is_frozen and self.jam.former_end and self.jam.former_end < now():
+            weights |= {self.restore_end: 6}
         return self.random.choices(list(weights), list(weights.values()))[0]
 
 
@@ -158,13 +196,12 @@ async def public_views(cup):
 def without_turnout(views):
     board, *pages = views
     return board, [
-        re.sub(r"\d of \d teams? ha\w+ played|A team without a .*", "", page) for page in pages
+        re.sub(r"\d(?= of \d team)|ha\w+ played|A team without a [^<]*", "", page) for page in pages
     ]
 
 
-async def check(jam, views, projector):
-    board, *pages = views
-    rows = {
+def rows_of(board):
+    return {
         row["team_name"]: (
             row["solved"],
             row["score"] or row["mean"],
@@ -173,13 +210,32 @@ async def check(jam, views, projector):
         )
         for row in board["ranked"]
     }
-    assert (board["state"], board["frozen"], rows) == (jam.state, jam.is_frozen, jam.public_rows())
+
+
+async def check_private_views(jam, cup):
+    assert rows_of(await cup.get("/leaderboard")) == jam.rows(frozen=False)
+    assert (await cup.get("/final"))["yet_to_finish"] == jam.yet_to_finish
+    for team in jam.teams.values():
+        for run in team.runs[-1:]:
+            own = await cup.api.get(f"{run.entry['self']}/final")
+            assert own["state"] == jam.final_state_of(team)
+
+
+async def check(jam, views, projector):
+    board, *pages = views
+    rows = rows_of(board)
+    assert (board["state"], board["frozen"]) == (jam.state, jam.is_frozen)
+    assert rows == jam.rows(frozen=jam.is_frozen)
     merits = [(-solved, figure) for solved, figure, *_ in rows.values()]
     assert merits == sorted(merits)
     for page in pages:
         assert re.findall(r"<bdi>(Team \w)</bdi></(?:a|span)>", page) == list(rows)
 
-    await expect(projector.locator("#projector-head .badge")).to_have_text(jam.state)
+    head, is_in_final = projector.locator("#projector-head"), jam.final_state_of(Team()) == "open"
+    await expect(head.locator(".badge")).to_have_text("in its final" if is_in_final else jam.state)
+    await expect(head.get_by_text("frozen")).to_have_count(int(jam.is_frozen))
+    if jam.is_frozen:
+        await expect(projector.locator(".running")).to_have_count(0)
     timer, moment = projector.locator("#projector-head time"), jam.counts_down_to
     if moment:
         await expect(timer).to_have_attribute("datetime", moment.isoformat())
@@ -215,11 +271,16 @@ async def test_every_public_view_follows_the_contest_and_nothing_hidden(
         )
         await projector.goto(f"{cup.uri}/projector")
         event, views = Event(cup, jam, Random(seed + 3 * again)), await public_views(cup)
+        # Few drawn events get as far as a frozen final, so some are led there.
+        opening = [event.start, event.wait, *[event.enter] * 4, event.close] if seed else []
         for _ in range(STEPS):
-            step, before = event.some_step(), views
+            step = opening.pop(0) if opening else event.some_step()
+            before, was_frozen = views, jam.is_frozen
             print(step.__name__, jam.state)
             await step()
             await check(jam, views := await public_views(cup), projector)
+            await check_private_views(jam, cup)
+            assert views[0]["frozen"] or not was_frozen or step in (event.thaw, event.move_freeze)
             if jam.is_frozen and step in (event.enter, event.finish):
                 assert without_turnout(views) == without_turnout(before)
             if jam.state == "revealed":

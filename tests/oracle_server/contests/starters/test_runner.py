@@ -177,7 +177,7 @@ async def test_a_name_that_looks_like_a_flag_gets_through_a_proxy(api, aiohttp_s
 async def test_it_waits_for_the_final_and_during_one_the_ranked_command_plays_it(api, terminal):
     cup = await organise(api, preset="jam", games=1, admission="open")
     command = await terminal.command_on_page(api, cup.contest)
-    assert "A final decides, and begins in" in (await terminal.run(f"{command} --ranked"))[1]
+    assert "and begins in 2:59:" in (await terminal.run(f"{command} --ranked"))[1]
     other = command.replace("MyTeam", "Others")
     await terminal.run(f"{other} --ranked")
     waiting = asyncio.create_task(terminal.run(f"{command} --final"))
@@ -188,7 +188,9 @@ async def test_it_waits_for_the_final_and_during_one_the_ranked_command_plays_it
 
     status, output = await terminal.run(other)
     assert status == 1
-    assert re.search(r"1 of 2 teams have played, and 1[45]:\d\d minutes.*\n.*--final", output)
+    assert re.search(r"1 of 2 teams have played, with 0:1[45]:\d\d left", output)
+    assert output.count("--final") == 1
     assert "Playing the team's final" in (await terminal.run(f"{other} --ranked"))[1]
-    assert "A team has one final" in (await terminal.run(f"{other} --ranked"))[1]
+    _, output = await terminal.run(f"{other} --ranked")
+    assert ("played its final already" in output, "Playing" in output) == (True, False)
     assert [team["played_final"] for team in (await cup.teams()).values()] == [True, True]
