@@ -55,6 +55,7 @@ class Turnout(NamedTuple):
 
     played: int = 0
     teams: int = 0
+    lacks_a_judge: bool = False
 
 
 class Racer(NamedTuple):
@@ -124,6 +125,13 @@ class Standings:
         rows = () if entry.source_sha256 else self.team(entry.team_id).standings
         last_finish = next((row.last_finish for row in rows if row.entry.id == entry.id), None)
         return last_finish or entry.created_at
+
+    def rounds_of(self, row: Standing) -> list[Entry]:
+        """The entries whose games its result has."""
+        if row.result.rounds == 1:
+            return [row.entry]
+        own = self.team(row.entry.team_id).standings
+        return [each.entry for each in own if each.entry.in_final and each.result.is_over]
 
     def cut_off(self, team: TeamRecord) -> Standing | None:
         return (
