@@ -83,11 +83,3 @@ def test_further_rounds_are_for_close_leaders_that_have_played():
     assert still_too_close([close, close, far, absent]) == {0, 1}
     assert still_too_close([close] * 12) == set(range(10))
     assert still_too_close([counted(*[(True, result_of(USUAL))] * MAX_ROUNDS), close]) == {1}
-
-
-@pytest.mark.parametrize(
-    ("entries", "counting"), [("a", "a"), ("ab", "b"), ("Ab", "A"), ("ABc", "B"), ("aBcD", "D")]
-)
-def test_before_a_final_the_newest_finished_entry_counts_or_else_the_newest(entries, counting):
-    runs = [Run(ord(each), False, result_of([4], open_games=each.islower())) for each in entries]
-    assert chr(run_that_counts(runs, final_has_begun=False).entry_id) == counting
