@@ -5,6 +5,7 @@ error. Then every code of Bulls and Cows is played, to show what taking luck out
 """
 
 import sys
+from contextlib import suppress
 from random import Random
 from time import process_time
 
@@ -17,9 +18,10 @@ from contest.competition.skill import luck_of_games
 from contest.competition.splits import History
 from contest.game.board import UNIFORM
 from contest.generators.built_in import BUILT_IN, recipe_of
-from contest.generators.sets import codes_of, size_at_most
+from contest.generators.sets import codes_of
+from contest.generators.spelling import InvalidRecipe, check_on_board
 
-GAMES = 200
+GAMES = 100
 TARGET_BOARD = Board(7, 10)
 MOST_GUESSES = {"two-colours": 5.6, "alternating": 2.8}
 MOST_OVER_AUTO = 0.03  # on uniform codes
@@ -77,7 +79,8 @@ def luck_without_repeats(name: str) -> str:
 def main(games: str = str(GAMES), *sizes: str) -> None:
     for board in [Board(*map(int, size.split("x"))) for size in sizes] or [TARGET_BOARD]:
         for generator in BUILT_IN:
-            if size_at_most(recipe_of(generator, board), board):
+            with suppress(InvalidRecipe):  # `distinct` needs as many colours as positions
+                check_on_board(recipe_of(generator, board), board)
                 print(compare(generator, board, int(games)), flush=True)
     for name in () if sizes else ("learner", "auto"):
         print(luck_without_repeats(name), flush=True)

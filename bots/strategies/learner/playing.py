@@ -12,7 +12,7 @@ from bots.strategies.interface import Player, Strategy
 from bots.strategies.learner.fitting import ANY_CODE, Chances, fit
 from bots.strategies.learner.walk import walk_in
 from contest.game.board import Board, Code
-from contest.game.codes import Codes, code_in, score_all, select
+from contest.game.codes import Codes, score_all, select
 from contest.game.evidence import Evidence
 from contest.game.notation import verdict_index
 from contest.game.verdict import Turn
@@ -21,15 +21,15 @@ from contest.generators.sets import chances_in, codes_of, size_of
 from contest.sampling.choosing import Position
 
 LISTED_UP_TO = 2**17  # codes of a part
-SAMPLES = 8_000
-STRIDES = 16_000
+SAMPLES = 8_000  # codes, by which a guess is chosen
+STRIDES = 16_000  # that the walks share in a turn, unless codes are hard to find
 _LEAST_ATTENTION = 0.05  # of the effort, for the walk of an unlikely part
 _REMEMBERED = 2**14  # guesses
 _SURPRISE = 0.01  # the chance that is allowed for a code of no fitted part
 
 
 class Suspects(NamedTuple):
-    """Codes that fit the history, each with the chance that it stands for."""
+    """Codes that fit the history, or else nearly fit, each with the chance that it stands for."""
 
     codes: Codes
     chances: Chances
@@ -106,17 +106,15 @@ class Learner:
         return self._choose({part: self._at_first[part].after(history) for part in parts}, history)
 
     def _choose(self, by_part: dict[Part, Suspects], history: Sequence[Turn]) -> Code | None:
-        """None if the sample is of no more help."""
+        """None if the parts suggest nothing new."""
         if _is_unbiased(by_part):
             return None
         codes, chances = map(np.concatenate, zip(*by_part.values(), strict=True))
         if len(codes) > (size := 1 + int(SAMPLES * self._effort)):
             rows = np.random.default_rng(0).choice(len(codes), size, p=chances / chances.sum())
             codes, chances = codes[rows], np.ones(size)
-        codes, chances = _merged(codes, chances)
-        guess = Position(self._board, codes, chances).best_guess(self._effort)
-        is_new = all(guess != turn.guess for turn in history)
-        return guess if is_new else code_in(codes, int(chances.argmax()))
+        guess = Position(self._board, *_merged(codes, chances)).best_guess(self._effort)
+        return guess if all(guess != turn.guess for turn in history) else None
 
     def _before_a_guess(self, part: Part) -> Suspects:
         recipe = Recipe("fitted", (part,))
@@ -139,10 +137,9 @@ class Learner:
         strides = int(STRIDES * self._effort * max(attention, _LEAST_ATTENTION))
         evidence = Evidence.of(self._board, history)
         codes, misfit = walk_in(part, self._board, evidence, starts, strides, random)
-        chances = np.full(len(codes), mass * exp(-misfit) / len(codes))
-        return Suspects(
-            codes, chances if misfit else np.maximum(chances, self._chances(part, codes))
-        )
+        if misfit:  # the part may be the wrong one, or its codes only hard to find
+            return Suspects(codes, np.full(len(codes), mass * exp(-misfit) / len(codes)))
+        return Suspects(codes, np.maximum(mass / len(codes), self._chances(part, codes)))
 
     def _chances(self, part: Part, codes: Codes) -> Chances:
         return self._shares[part] * chances_in(part, self._board, codes)

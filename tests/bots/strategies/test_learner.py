@@ -103,6 +103,14 @@ def test_codes_that_the_sample_rules_out_are_solved_too(generator):
     assert max(map(len, histories(strategy, mystery(Part(pattern="abcdefg")), 4))) < 20
 
 
+def test_a_code_that_is_one_peg_from_a_part_costs_no_repeated_guess():
+    board = Board(20, 16)
+    game = new_game(board, code=(3, 7, 7, 3) * 3 + (3, 7, 11, 3))
+    play_out(game, strategy_for(recipe_of("two-colours", board), board).new_player(), 40)
+    assert game.solved
+    assert len({turn.guess for turn in game.history}) == len(game.history)
+
+
 @pytest.mark.parametrize("generator", ["two-fixed", "distinct", "usually-few"])
 def test_an_evil_oracle_is_beaten(generator):
     board = Board(6, 4)
