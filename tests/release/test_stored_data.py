@@ -67,10 +67,14 @@ def restore_with_the_command(url, backup):
     output_of(*SERVER, "restore", backup, "--database-url", url)
 
 
-def migrate_the_releases_own_database(url, backup):
+def load_unmigrated(url, backup):
     with open_archive(backup) as archive:
         old = MIGRATIONS[: archive.manifest.schema_version]
         on_connection(url, lambda db: load(db, archive, overwrite=False, migrations=old))
+
+
+def migrate_the_releases_own_database(url, backup):
+    load_unmigrated(url, backup)
     on_connection(url, migrate)
 
 
@@ -101,15 +105,29 @@ def test_a_failed_bots_outcome_is_told_from_its_log(blank_database_url):
         SELECT (SELECT min(id) FROM teams), log, 'v', 'python', 'bot.py', '', '', '', 'failed', log
         FROM unnest($1::text[]) AS log
     """
-    with open_archive(Path(__file__).with_name("a484610") / "backup.zip") as archive:
-        old = MIGRATIONS[: archive.manifest.schema_version]
-        on_connection(
-            blank_database_url, lambda db: load(db, archive, overwrite=False, migrations=old)
-        )
+    load_unmigrated(blank_database_url, Path(__file__).with_name("a484610") / "backup.zip")
     on_connection(blank_database_url, lambda db: db.execute(failing, list(logs)))
     on_connection(blank_database_url, migrate)
     query = "SELECT log, outcome FROM submissions WHERE private_id = log"
     assert dict(on_connection(blank_database_url, lambda db: db.fetch(query))) == logs
+
+
+def test_a_persons_gradebook_is_told_from_the_headers_of_their_cells(blank_database_url):
+    headers = {
+        "canvas": ["Student", "ID", "SIS User ID", "Section"],
+        "blackboard": ["Last Name", "First Name", "Username", "Student ID"],
+        "moodle_worksheet": ["Identifier", "Full name"],
+        "plain": ["Name", "ID"],
+    }
+    rows = [(key, json.dumps([[name, "", ""] for name in headers[key]])) for key in headers]
+    adding = """
+        INSERT INTO members (team_id, name, cells) SELECT min(id), $1, $2::text::jsonb FROM teams
+    """
+    load_unmigrated(blank_database_url, Path(__file__).with_name("a484610") / "backup.zip")
+    on_connection(blank_database_url, lambda db: db.executemany(adding, rows))
+    on_connection(blank_database_url, migrate)
+    query = "SELECT array_agg(name ORDER BY id) FROM members WHERE listings ? name"
+    assert on_connection(blank_database_url, lambda db: db.fetchval(query)) == list(headers)
 
 
 def test_its_audit_records_are_sound(release):
