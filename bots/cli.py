@@ -18,8 +18,8 @@ from bots.commands.play import play
 from bots.commands.solve import solve
 from bots.commands.submit import submit
 from bots.commands.terminal import complain
+from bots.commands.version import version_option
 from bots.strategies.interface import StrategyError
-from bots.version import version_option
 
 app = typer.Typer(
     help="Mastermind bots: enter a contest, measure a strategy, watch a solver, or play yourself.",

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from importlib.metadata import version
 
 import typer
 
@@ -10,7 +11,6 @@ if sys.platform == "win32":  # before the imports that need POSIX
         "oracle-server needs Linux or macOS, so on Windows run it in WSL. oracle-bot works here."
     )
 
-from bots.version import version_option
 from oracle_server.base.errors import OperatorError
 from oracle_server.process.commands.contests import contests
 from oracle_server.process.commands.database import backup, migrate, restore, schema
@@ -22,13 +22,11 @@ from oracle_server.process.signals import interrupt, on_stop_signal
 HELP = """A contest and oracle server for Mastermind bots.
 
 With no command it serves, and takes the options of `serve`: --host, --port, --data-dir,
---database-url, --public-url, --workers, --judges and --demo.
+--database-url, --public-url, --workers, --judges and --demo. --version shows the release.
 """
-_OWN_OPTIONS = ("--help", "-h", "--version")
 
 app = typer.Typer(
     help=HELP,
-    callback=version_option,
     add_completion=False,
     context_settings={"help_option_names": ["--help", "-h"]},
     pretty_exceptions_enable=False,
@@ -41,7 +39,10 @@ app.add_typer(contests)
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if not arguments or (arguments[0].startswith("-") and arguments[0] not in _OWN_OPTIONS):
+    if arguments == ["--version"]:
+        print(f"mastermind-oracle {version('mastermind-oracle')}")
+        return
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("--help", "-h")):
         arguments.insert(0, "serve")
     on_stop_signal(interrupt)  # so that every command stops the PostgreSQL that it started
     try:

@@ -1,4 +1,4 @@
-"""The `--version` of both commands."""
+"""`oracle-bot --version`."""
 
 from importlib.metadata import version
 from typing import Annotated
