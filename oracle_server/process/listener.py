@@ -7,6 +7,7 @@ import socket
 from contextlib import suppress
 from ipaddress import ip_address
 
+import psutil
 from yarl import URL
 
 from oracle_server.base.errors import OperatorError
@@ -38,6 +39,19 @@ def local_url(listener: socket.socket) -> str:
     if ip_address(host).is_unspecified:
         host = "127.0.0.1"
     return str(URL.build(scheme="http", host=host, port=port))
+
+
+def outward_urls(listener: socket.socket) -> list[str]:
+    """Where other machines find a socket that listens on every address. Else there are none."""
+    host, port = listener.getsockname()[:2]
+    return [
+        f"http://{each.address}:{port}"
+        for addresses in psutil.net_if_addrs().values()
+        for each in addresses
+        if ip_address(host).is_unspecified
+        and each.family == socket.AF_INET
+        and not ip_address(each.address).is_loopback
+    ]
 
 
 def raise_open_file_limit() -> None:

@@ -18,7 +18,7 @@ from oracle_server.database.access import own_database
 from oracle_server.database.upgrade import until_outdated, upgrade
 from oracle_server.process.children import start_child, stop_children
 from oracle_server.process.garbage import search_rarely
-from oracle_server.process.listener import listen, local_url, raise_open_file_limit
+from oracle_server.process.listener import listen, local_url, outward_urls, raise_open_file_limit
 from oracle_server.process.logs import configure_logging
 from oracle_server.settings import Settings
 
@@ -56,8 +56,11 @@ def run_server(settings: Settings) -> None:
             if token_file:
                 print(f"The admin token is in {token_file}", flush=True)
             ticket = issue_pass(settings.admin_token or "", "link", timedelta(hours=1))
-            link = f"{settings.public_url or url}/operator?pass={ticket}"
-            print(f"Sign in as the operator, within an hour: {link}", flush=True)
+            # The projector shows the address by which the organiser came, so it must suit the room.
+            homes = [settings.public_url] if settings.public_url else outward_urls(listener)
+            for home in homes or [url]:
+                link = f"{home}/operator?pass={ticket}"
+                print(f"Sign in as the operator, within an hour: {link}", flush=True)
             if settings.judges:
                 stack.enter_context(
                     running_judges(settings.judges, url, settings.admin_token or "")

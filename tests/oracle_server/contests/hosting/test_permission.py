@@ -1,14 +1,18 @@
 """The server's own judges run no stranger's code."""
 
 import asyncio
+import socket
 from datetime import timedelta
+from types import SimpleNamespace
 
+import psutil
 import pytest
 from playwright.async_api import expect
 
 from oracle_server.base.passes import issue_pass
 from oracle_server.base.tokens import new_id
 from oracle_server.database.migrate import MIGRATIONS, migrate
+from oracle_server.process.listener import outward_urls
 from tests.support.browser import PHONE, assert_fits_and_is_accessible, press
 from tests.support.forms import Browser
 from tests.support.hosting import Hosted, host
@@ -122,3 +126,14 @@ async def test_the_printed_link_leads_to_a_contest_that_is_served(
     await page.goto(f"{server.url}/operator")
     await press(page, "Sign out")
     await expect(page.get_by_label("Admin token")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("host", "urls"), [("0.0.0.0", ["http://192.0.2.7:9000"]), ("127.0.0.1", [])]
+)
+def test_a_server_for_the_room_has_a_link_at_the_rooms_address(monkeypatch, host, urls):
+    known = [(socket.AF_INET, "127.0.0.1"), (socket.AF_INET, "192.0.2.7"), (socket.AF_INET6, "::1")]
+    addresses = [SimpleNamespace(family=family, address=address) for family, address in known]
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: {"any": addresses})
+
+    assert outward_urls(SimpleNamespace(getsockname=lambda: (host, 9000))) == urls
