@@ -20,8 +20,8 @@ from bots.commands.play import play
 from bots.commands.solve import solve
 from bots.commands.submit import submit
 from bots.commands.terminal import complain
+from bots.commands.version import version_option
 from bots.strategies.interface import StrategyError
-from bots.version import version_option
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
