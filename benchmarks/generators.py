@@ -77,7 +77,8 @@ def luck_without_repeats(name: str) -> str:
 
 
 def main(games: str = str(GAMES), *sizes: str) -> None:
-    for board in [Board(*map(int, size.split("x"))) for size in sizes] or [TARGET_BOARD]:
+    boards = [Board(int(base), int(length)) for base, length in (s.split("x") for s in sizes)]
+    for board in boards or [TARGET_BOARD]:
         for generator in BUILT_IN:
             with suppress(InvalidRecipe):  # `distinct` needs as many colours as positions
                 check_on_board(recipe_of(generator, board), board)
