@@ -100,5 +100,6 @@ async def through_a_rival_contest(decision, door, world):
     )
     call = call_for(decision, door, world, headers)
     ours = {"team", "entry", "announcement", "number", "submission", "bot", "member", "staff"}
-    if "contest" in call.parts and call.parts.keys() & ours:
+    is_of_a_board = "/boards/" in call.route  # whose number every contest has
+    if "contest" in call.parts and call.parts.keys() & ours and not is_of_a_board:
         yield call._replace(parts=call.parts | {"contest": world.names["rival"]}), (404,)

@@ -22,12 +22,6 @@ _WITH_TIME_LEFT = f"""
       AND (now() + $2::interval >= final_end(contests, teams.ends_at)) IS NOT TRUE
 """
 _WAS_ENTERED = f"SELECT EXISTS (SELECT {_RANKED} AND {IN_FINAL})"
-_HAS_A_JUDGE = """
-    SELECT EXISTS (
-        SELECT FROM judges
-        WHERE (contest_id = $1 OR contest_id IS NULL) AND alive_until > now() AND versions <> '{}'
-    )
-"""
 
 
 async def teams_before_their_final(
@@ -60,11 +54,6 @@ async def check_final_is_not_cut(act: Act, field: str, finalists: list[Team]) ->
             "that, end the final."
         )
         raise Refusal(409, "would_end_final", Fault(field, words, names=names))
-
-
-async def final_lacks_a_judge(database: Queryable, contest: Contest) -> bool:
-    needs_one = contest.is_hosted and contest.final_state == "open"
-    return needs_one and not await database.fetchval(_HAS_A_JUDGE, contest.id)
 
 
 def no_final() -> Refusal:

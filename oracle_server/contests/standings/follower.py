@@ -10,7 +10,6 @@ from oracle_server.base.pacing import Pace
 from oracle_server.contests.core.announcements import announcements_of
 from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.core.entries import many_entries_of_teams, shut_among
-from oracle_server.contests.core.finals import final_lacks_a_judge
 from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.core.teams import read_revisions
 from oracle_server.contests.standings.adjuster import entries_adjusted_since
@@ -26,6 +25,12 @@ from oracle_server.games.progress import entries_with_finishes, read_finishes, r
 
 _ENTRIES_AT_ONCE = 100
 _HEAD_START_SECONDS = 0.06  # enough for a few hundred teams at play, whose viewers are waiting
+_HAS_A_JUDGE = """
+    SELECT EXISTS (
+        SELECT FROM judges WHERE alive_until > now() AND versions <> '{}'
+           AND (contest_id = $1 OR (contest_id IS NULL AND $2))
+    )
+"""
 
 Item = TypeVar("Item")
 
@@ -67,7 +72,7 @@ class Follower:
             self._true = self._new_ranker(None, factories, by_final=by_final)
         await self._catch_up(snapshot, contest, pace)
         shut = await shut_among(snapshot, self._true.unfinished_entries())
-        lacks_a_judge = await final_lacks_a_judge(snapshot, contest)
+        lacks_a_judge = await _final_lacks_a_judge(snapshot, contest)
         turnout = self._true.turnout_of(self._true, lacks_a_judge)
         true = self._true.standings(
             contest, announcements, factories, self._tallies, turnout, references, shut
@@ -224,6 +229,11 @@ class Follower:
     @property
     def _rankers(self) -> list[Ranker]:
         return [self._true, self._frozen] if self._frozen else [self._true]
+
+
+async def _final_lacks_a_judge(snapshot: Connection, contest: Contest) -> bool:
+    needs_one = contest.is_hosted and contest.final_state == "open"
+    return needs_one and not await snapshot.fetchval(_HAS_A_JUDGE, contest.id, contest.allowed)
 
 
 def _without_further_rounds(contest: Contest, turnout: Turnout) -> tuple[Contest, Turnout]:

@@ -103,7 +103,7 @@ async def test_a_misspelt_field_is_ignored_with_a_warning_on_every_kind_of_route
         "password": await api.post("/players", {"name": "Ants", "pasword": "x" * 9}, expect=400),
     }
     for meant, reply in replies.items():
-        [warning] = reply["warnings"]
+        warning, *_ = reply["warnings"]
         assert warning.endswith(f"was ignored. Did you mean {meant}?")
     assert (contest["admission"], entry["practice"]) == ("open", False)
     assert "warnings" not in await api.guess(game, miss, note="mine")

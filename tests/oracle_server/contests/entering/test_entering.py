@@ -73,7 +73,8 @@ async def test_a_contest_may_have_several_boards(api):
         {"base": 9, "length": 5, "oracle_type": "fair", "games": 3, "max_guesses": 5000},
     ]
     contest = await api.new_contest(boards=boards)
-    assert (contest["boards"], contest["games"], contest["base"]) == (boards, 5, 4)
+    assert contest["boards"] == [board | {"generator": "uniform"} for board in boards]
+    assert (contest["games"], contest["base"]) == (5, 4)
     entry = await api.enter(contest)
     games = [await api.get(uri) for uri in entry["oracle_URIs"]]
     assert sorted((g["base"], g["type"], g["max_guesses"]) for g in games) == [

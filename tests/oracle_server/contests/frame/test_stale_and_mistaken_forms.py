@@ -151,7 +151,7 @@ async def test_the_forms_classic_choice_is_the_protocols_default_contest(api, br
     page = await browser.press(await browser.open("/newcontest"), "Classic", title="Same")
     await browser.press(page, CREATE)
     await api.new_contest(games=300, title="Same")
-    own = ("self", "short", "entry", "leaderboard", "commitment")
+    own = ("self", "short", "entry", "leaderboard", "samples", "commitment")
     bare, chosen = (each | dict.fromkeys(own) for each in (await api.get("/"))["contests"])
     assert chosen == bare
 

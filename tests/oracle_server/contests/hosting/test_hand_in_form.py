@@ -51,7 +51,7 @@ async def test_a_pasted_bot_is_ranked_and_rises_while_others_are_judged_and_a_ju
     await console.page.goto(f"{api.url}/newcontest?preset=classic")
     await console.page.get_by_label("Title").fill("Hosted cup")
     await console.page.get_by_label("Games", exact=True).fill("60")
-    await console.page.get_by_label("Colours").fill("4")
+    await console.page.get_by_role("spinbutton", name="Colours").fill("4")
     await console.page.locator("[name=play]").select_option("hosted")
     await console.page.get_by_label("Entry that counts").select_option("latest")
     await console.press("Create the contest")

@@ -39,7 +39,7 @@ async def test_a_strangers_contest_waits_for_the_operator_and_says_so(api, datab
     queue = await cup.get("/submissions")
     assert (queue["judges"], queue["awaits_permission"]) == (0, True)
     assert not (await cup.read(bot))["judge_running"]
-    assert advice in cup.contest["warnings"][0]
+    assert advice in cup.contest["warnings"][-1]
     for path in ("console", "console/bots"):
         assert advice in (await Browser(api).open(f"{cup.uri}/{path}")).html
     assert "operator has yet to allow" in await api.page(cup.uri)

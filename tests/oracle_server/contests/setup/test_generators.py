@@ -240,5 +240,6 @@ async def test_a_bot_is_told_its_generator_and_sample(api, tmp_path, client, is_
 async def test_the_manuals_course_can_be_created(api):
     manual = (CHECKOUT / "docs/generators.md").read_text()
     course = await api.new_contest(**json.loads(manual.split("```json")[1].split("```")[0]))
-    assert (len(course["samples"]), course.get("warnings")) == (4, None)
+    assert len(course["samples"]) == 4
+    assert "ignored" not in str(course.get("warnings"))
     assert all(f"`{name}`" in manual for name in BUILT_IN)

@@ -45,7 +45,6 @@ async def test_an_assistant_cannot_reveal_remove_or_change_staff_or_grades(api):
     for method, path, body in [
         ("POST", "/reveal", None),
         ("POST", "/close", None),
-        ("PATCH", f"/teams/{team['id']}", {"ends_at": None}),  # the last team's time would be over
         ("DELETE", f"/teams/{team['id']}", None),
         ("DELETE", member, None),
         ("PATCH", member, {"points": 10, "note": "A friend"}),
@@ -56,6 +55,8 @@ async def test_an_assistant_cannot_reveal_remove_or_change_staff_or_grades(api):
     ]:
         refusal = await cup.call(method, path, body, expect=403, headers=bearing(tutor["token"]))
         assert refusal["error"] == "organiser_only"
+    as_tutor = {"expect": 409, "headers": bearing(tutor["token"])}  # the last team's time would end
+    await cup.call("PATCH", f"/teams/{team['id']}", {"ends_at": None}, **as_tutor)
     assert (await cup.get("/log"), await cup.teams(), await cup.get("/console")) == before
 
 

@@ -99,6 +99,7 @@ async def test_a_classic_contest_has_boards_but_no_score(api):
     await cup.play("Ants", [4, 5])
     row = await cup.scored()
     board = {"base": 6, "length": 4, "games": 3, "solved": 2, "mean": 4.5, "adjusted_mean": None}
+    board["generator"] = "uniform"
     assert (row["boards"], row["score"], row["score_margin"]) == ([board], None, None)
     assert not await api.database.fetchval("SELECT count(*) FROM games WHERE awaits_luck")
 
