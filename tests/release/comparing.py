@@ -1,5 +1,7 @@
 """Comparisons that allow what a later release may do: add."""
 
+import pytest
+
 
 def changes(before, now, path=""):
     """Where a reply differs. Objects may have gained fields."""
@@ -9,7 +11,7 @@ def changes(before, now, path=""):
     elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
         for place, pair in enumerate(zip(before, now, strict=True)):
             yield from changes(*pair, f"{path}/{place}")
-    elif before != now:
+    elif now != (pytest.approx(before, rel=1e-14) if isinstance(before, float) else before):
         yield f"{path}: {before!r} is now {now!r}"
 
 

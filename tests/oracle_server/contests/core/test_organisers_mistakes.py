@@ -84,7 +84,7 @@ async def test_a_grant_after_the_deadline_takes_more_time_and_the_team_sees_its_
 
 
 async def test_a_misspelt_field_is_ignored_with_a_warning_on_every_kind_of_route(api):
-    contest = await api.new_contest(admision="roster", colour_of_my_socks="red")
+    contest = await api.new_contest(admision="roster")
     entry = await api.enter(contest, practise=True)
     game = entry["oracle_URIs"][0]
     miss = await api.miss(game)
@@ -103,7 +103,7 @@ async def test_a_misspelt_field_is_ignored_with_a_warning_on_every_kind_of_route
         "password": await api.post("/players", {"name": "Ants", "pasword": "x" * 9}, expect=400),
     }
     for meant, reply in replies.items():
-        warning, *_ = reply["warnings"]
+        [warning] = reply["warnings"]
         assert warning.endswith(f"was ignored. Did you mean {meant}?")
     assert (contest["admission"], entry["practice"]) == ("open", False)
     assert "warnings" not in await api.guess(game, miss, note="mine")
