@@ -320,6 +320,11 @@ class Stay(NamedTuple):
     team_id: int
     until: datetime | None = None
     """None if they are still in it."""
+    since: datetime | None = None
+    """None if what the team had entered before they came is theirs too."""
+
+    def covers(self, moment: datetime) -> bool:
+        return (self.since or moment) <= moment <= (self.until or moment)
 
 
 class Organiser(NamedTuple):

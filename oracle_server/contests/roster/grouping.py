@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 
 from contest.competition.names import name_key
 from oracle_server.contests.core.model import Team
@@ -91,6 +92,18 @@ class Grouping:
 def home_of(person: Member, teams: Mapping[int, Team]) -> Team | None:
     """Their team or, if they were removed, the one that they left."""
     return next((teams.get(stay.team_id) for stay in person.stays), None)
+
+
+def more_time_from(
+    places: Iterable[tuple[Member, int | None]], teams: Mapping[int, Team]
+) -> dict[int, datetime]:
+    """By the new team's id, the latest own end that people bring. Going back brings none."""
+    ends: dict[int, datetime] = {}
+    for member, team_id in places:
+        home = home_of(member, teams)
+        if team_id and home and home.ends_at and not member.was_in(team_id):
+            ends[team_id] = max(home.ends_at, ends.get(team_id, home.ends_at))
+    return ends
 
 
 def near_matches(listed: Sequence[str], stored: Sequence[str]) -> Iterator[tuple[str, str]]:

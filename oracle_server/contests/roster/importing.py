@@ -30,7 +30,6 @@ from oracle_server.contests.roster.tokens import (
     pass_on_lone_tokens,
 )
 from oracle_server.contests.standings.model import Standings
-from oracle_server.contests.standings.points import Grader
 
 FAULTS_NAMED = 100
 
@@ -100,8 +99,7 @@ def invalid_roster(reason: str) -> Refusal:
 
 async def changes_by(act: Act, plan: Plan, standings: Standings) -> list[PointsChange]:
     """The `standings` are the true ones."""
-    grader = Grader(standings, plan.before.values())
-    return await asyncio.to_thread(list, points_changes(plan, grader, act.now))
+    return await asyncio.to_thread(list, points_changes(plan, standings, act))
 
 
 async def carry_out(act: Act, plan: Plan) -> list[Ticket]:

@@ -85,15 +85,22 @@ class Member:
 
     @property
     def stays(self) -> list[Stay]:
-        """The last first."""
-        return [*([Stay(self.team_id)] if self.team_id else []), *self.former_teams]
+        """The last first. A move that was undone earns only what was entered meanwhile."""
+        stays = [*([Stay(self.team_id)] if self.team_id else []), *self.former_teams]
+        ids = [stay.team_id for stay in stays]
+        for place in range(1, len(stays) - 1):
+            if not set(ids[:place]).isdisjoint(ids[place + 1 :]):
+                stays[place] = stays[place]._replace(since=stays[place + 1].until)
+        return stays
+
+    def was_in(self, team_id: int) -> bool:
+        return any(stay.team_id == team_id for stay in self.former_teams)
 
     def moved_to(self, team_id: int | None, now: datetime) -> "Member":
         if team_id == self.team_id:
             return self
         left = [Stay(self.team_id, now)] if self.team_id else []
-        earlier = (stay for stay in self.former_teams if stay.team_id != team_id)
-        return replace(self, team_id=team_id, former_teams=(*left, *earlier))
+        return replace(self, team_id=team_id, former_teams=(*left, *self.former_teams))
 
 
 class Contact(TypedDict):
@@ -160,6 +167,6 @@ def _member_from(row: Record) -> Member:
         key: tuple(Cell(*cell) for cell in cells) for key, cells in row["listings"].items()
     }
     columns["former_teams"] = tuple(
-        Stay(team_id, datetime.fromisoformat(until)) for team_id, until in row["former_teams"]
+        Stay(team_id, datetime.fromisoformat(until)) for team_id, until, *_ in row["former_teams"]
     )
     return Member(**columns)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
 from typing import Annotated
 
 from contest.competition.names import name_key
@@ -22,7 +21,7 @@ from oracle_server.contests.core.teams import (
 )
 from oracle_server.contests.roster import tokens
 from oracle_server.contests.roster.aliases import draw_alias
-from oracle_server.contests.roster.grouping import home_of
+from oracle_server.contests.roster.grouping import more_time_from
 from oracle_server.contests.roster.members import (
     Member,
     members_of,
@@ -62,11 +61,7 @@ async def put_in_teams(
     moves = [(each, team_id) for each, team_id in places if each.id and each.team_id != team_id]
     await tokens.end_shared_tokens(act, {each.team_id for each, _ in moves if each.team_id})
     await tokens.revoke_tokens(act, [each for each, to in moves if not (each.team_id and to)])
-    ends: dict[int, datetime] = {}
-    for member, team_id in moves:
-        if team_id and (home := home_of(member, before)) and home.ends_at:
-            ends[team_id] = max(home.ends_at, ends.get(team_id, home.ends_at))
-    for team_id, end in ends.items():
+    for team_id, end in more_time_from(moves, before).items():
         team, usual = await read_team(act.connection, act.contest.id, team_id), act.contest.ends_at
         if usual and end > max(usual, team.ends_at or usual) and not act.is_revealed:
             await extend(act, team, end)
@@ -125,6 +120,10 @@ async def _move(act: Act, member: Member, team_id: int | None, max_teams: int) -
         raise Refusal(409, "not_on_roster", Fault("team", words))
     await act.log("move_member", f"Moved member {member.id} from {old.name} to {new.name}.", new.id)
     await _take_out(act, member, new.id, old)
+    if team_id is None and (earlier := member.former_teams):
+        # It counts as going back, since the team that they had alone may be gone.
+        member = replace(member, former_teams=(earlier[0]._replace(team_id=new.id), *earlier))
+        await save_members(act, [member.moved_to(new.id, act.now)])
 
 
 async def _found_team(act: Act, member: Member, teams: Mapping[int, Team], max_teams: int) -> Team:

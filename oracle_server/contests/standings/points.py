@@ -68,12 +68,11 @@ class Grader:
         return not (row.result.is_over or is_shut)
 
     def _work_out(self, stay: Stay, kind: EntryKind) -> Earned | None:
-        """What a team enters after somebody has left it is not theirs."""
         standings, contest = self._standings, self._standings.contest
         rows = {
             row.entry.id: row
             for row in standings.team(stay.team_id).standings
-            if row.entry.kind == kind and (stay.until is None or row.entry.created_at <= stay.until)
+            if row.entry.kind == kind and stay.covers(row.entry.created_at)
         }
         if not rows:
             return None

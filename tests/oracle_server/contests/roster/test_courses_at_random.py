@@ -2,6 +2,7 @@
 
 import random
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
@@ -28,23 +29,34 @@ class Course:
         self.all_have_ids = False
         self.entered = {}
         """By team, the points of its last entry."""
-        self.brought = dict.fromkeys(PEOPLE, 0)
-        """By person, their points as they last left a team."""
+        self.visits = {name: [] for name in PEOPLE}
+        """By person, oldest first."""
         self.own, self.shared = {}, {}
         """By token, its person, or its team with everybody who has been in that since."""
 
     def points_of(self, name):
-        return self.entered.get(self.team_of.get(name), self.brought[name])
+        if self.team_of.get(name) in self.entered:
+            return self.entered[self.team_of[name]]
+        kept = (points for visit in self.visits[name] for points in (visit.found, visit.made))
+        return [0, *filter(None, kept)][-1]
+
+    def arrive(self, name, team, is_alone):
+        visits = self.visits[name]
+        first = next((n for n, visit in enumerate(visits) if visit.team == team), None)
+        undone = visits[1:][-1:] if is_alone else [] if first is None else visits[first + 1 :]
+        for visit in undone:
+            visit.found = None
+        visits.append(SimpleNamespace(team=team, found=self.entered.get(team), made=None))
 
     def mates(self, team):
         return {name for name in self.team_of if self.team_of[name] == team}
 
-    async def look(self):
+    async def look(self, is_alone=False):
         members = await self.cup.members()
         assert len(members) == len((await self.cup.get("/members"))["members"])
-        for name in self.team_of:
-            if members.get(name, {}).get("team") != self.team_of[name]:
-                self.brought[name] = self.points_of(name)
+        for name, member in members.items():
+            if member["team"] != self.team_of.get(name):
+                self.arrive(name, member["team"], is_alone)
         self.team_of = {name: member["team"] for name, member in members.items()}
         self.own = {token: name if name in members else None for token, name in self.own.items()}
         for token, (team, holders) in self.shared.items():
@@ -84,7 +96,7 @@ class Course:
                 self.shared[ticket["team_token"]] = ticket["id"], self.mates(ticket["id"])
 
         after = await cup.points()
-        assert all(after[name] for name in groups if before.get(name))
+        assert all(after[name] for name in groups if any(each.made for each in self.visits[name]))
         assert {name for name in PEOPLE if before.get(name, 0) != after.get(name, 0)} == {
             change["name"] for change in reply["points_changes"]
         }
@@ -102,7 +114,7 @@ class Course:
     async def move(self):
         team = self.rng.choice([None, *self.team_of.values()])
         await self.cup.change_member(name := self.rng.choice(list(self.team_of)), team=team)
-        await self.look()
+        await self.look(is_alone=team is None)
         assert self.team_of[name] == team or (not team and self.mates(self.team_of[name]) == {name})
 
     async def remove(self):
@@ -121,6 +133,8 @@ class Course:
             entry = await self.cup.play(None, [guesses], version=version, team_token=token)
             assert (await self.cup.teams())[entry["team_name"]]["id"] == teams[token]
             self.entered[teams[token]] = 6 - guesses
+            for name in self.mates(teams[token]):
+                self.visits[name][-1].made = 6 - guesses
         await self.look()
 
 
@@ -134,4 +148,4 @@ async def test_results_and_tokens_stay_with_their_people(serve, seed):
     for _ in range(STEPS):
         await course.rng.choices(steps, [4, 3, 2, 1] if course.team_of else [1, 0, 0, 0])[0]()
     assert course.entered
-    assert any(course.brought.values())
+    assert any(visit.made for visits in course.visits.values() for visit in visits[:-1])

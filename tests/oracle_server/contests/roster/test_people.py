@@ -96,6 +96,28 @@ async def test_what_a_team_enters_after_somebody_left_is_not_theirs(api):
     assert await cup.points() == {"A": 8, "B": 2}
 
 
+async def test_a_move_that_is_undone_gives_no_result_or_time_and_takes_no_result(api):
+    cup = await course(api, listed("A: B: C: D: E:"), ends_at=in_seconds(600))
+    await play(cup, A=1, C=4)
+    groups = "A:x B:x C:y D:z E:"
+    await cup.roster(listed(groups), PUBLIC)
+    await cup.change_team("y", ends_at=in_seconds(9_000))
+    before = await cup.points()
+    await cup.roster(listed("A:y B:x C:y D:z E:"))
+    await cup.roster(listed(groups))
+    y, z = [(await cup.teams())[name]["id"] for name in "yz"]
+    for team in (y, None):
+        await cup.change_member("E", team=team)
+    assert await cup.points() == before == {"A": 10, "B": 0, "C": 4, "D": 0, "E": 0}
+    assert (await cup.teams())["x"]["ends_at"] is None
+
+    await cup.roster(listed("B:x F:z"))
+    await cup.change_member("D", team=y)
+    await play(cup, D=2)
+    await cup.change_member("D", team=z)
+    assert (await cup.points())["D"] == 8
+
+
 async def test_a_groups_token_ends_when_somebody_leaves_and_their_own_follows_them(api):
     cup = await course(api, listed("A:1 B:1 C:1 D:2 E:2"), PUBLIC, admission="roster")
     first, second = cup.tickets
