@@ -43,6 +43,8 @@ async def change_contest(act: Act, change: Mapping[str, Any]) -> None:
         shortened = "ends_at"
     elif changed.get("final_seconds", contest.final_seconds) < contest.final_seconds:
         shortened = "final_seconds"
+    elif changed.get("late_days", contest.late_days) < contest.late_days:
+        shortened = "late_days"
     finalists = await teams_before_their_final(act.connection, contest) if shortened else []
     if changed:
         await update_row(act.connection, "contests", contest.id, **changed)

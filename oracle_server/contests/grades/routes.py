@@ -107,6 +107,9 @@ async def export_grades(
         words = "The contest has no grade_bands yet. Set them first."
         on_a_page = "Save the bands on the console's Grades page first."
         raise Refusal(409, "no_grade_bands", Fault((), words, on_a_page))
+    if standings.contest.state == "ended" and standings.contest.awaits_judges:
+        message = "Bots are still to be played, and their teams' grades would be wrong. Try later."
+        raise Refusal(503, "scores_pending", message, retry_after=5)
     course = await _course(database, standings)
     key = query.gradebook or usual_gradebook(course.grades)
     export = await asyncio.to_thread(course.export, key, query.column)

@@ -109,6 +109,35 @@ async def test_a_hosted_bot_is_late_by_its_handing_in(api):
     await cup.verified_record()
 
 
+async def test_no_grades_are_exported_after_the_end_while_a_bot_waits(api):
+    cup = await course(api, host)
+    await cup.hand_in("A", team_token=cup.tokens["A"])
+    await cup.post("/close")
+    assert (await cup.get("/grades.csv", expect=503))["error"] == "scores_pending"
+    await cup.judge_next([1])
+    assert "A,10\r\n" in await cup.grades()
+
+
+async def test_fewer_late_days_do_not_reveal_the_contest(api):
+    cup = await course(api)
+    await ended(cup, 1.5)
+    assert (await cup.change(late_days=1, expect=409))["error"] == "would_reveal"
+    await cup.change(late_days=2)
+    assert (await api.get(cup.uri))["state"] == "ended"
+
+
+async def test_the_preview_counts_the_more_time_that_somebody_brings(api):
+    cup = await course(api)
+    await cup.roster("name,team_name\nA,x\nB,x")
+    await cup.change_team((await cup.members())["C"]["team_name"], ends_at=in_seconds(9_000))
+    await ended(cup, 1.5)
+    await play(cup, "A", [1])
+    changes = (await cup.import_list("name,team_name\nA,x\nB,x\nC,x"))["points_changes"]
+    told = {each["name"]: (each["before"], each["after"]) for each in changes}
+    assert told == {"A": (8, 10), "B": (8, 10), "C": (0, 10)}
+    assert await cup.points() == dict.fromkeys("ABC", 10)
+
+
 async def test_a_final_and_late_days_exclude_each_other(api):
     refusal = await api.post("/newcontest", {"preset": "jam", "late_days": 1}, expect=400)
     assert refusal["message"].startswith("late_days should be 0 where a final decides")
