@@ -11,6 +11,7 @@ from itertools import product
 from bots.offline.bench import bench
 from bots.strategies.catalogue import make_strategy
 from contest import Board
+from contest.competition.presets import PRESET_GAMES
 from contest.oracles.interface import OracleType
 from oracle_server.contests.standings.references import RECORDS, record_key
 
@@ -33,12 +34,19 @@ def matches() -> Iterator[tuple[Board, OracleType, str]]:
             yield board, "evil", strategy
 
 
+def games_of_large(board: Board) -> tuple[int, int]:
+    """Against a fair oracle and against the evil one. Games on larger boards take longer."""
+    extent = board.base * board.length
+    if extent <= 80 or any(board in boards for boards in PRESET_GAMES.values()):
+        return 100, 10
+    return (30, 4) if extent <= 200 else (6, 2)
+
+
 def play(board: Board, oracle_type: OracleType, strategy: str) -> dict[str, float]:
     """How many games took each number of guesses, and for `large` the `mean` without luck."""
     games: int | None
     if strategy == "large":
-        is_huge = board.base * board.length > 200
-        games = {"fair": 15 if is_huge else 100, "evil": 3 if is_huge else 10}[oracle_type]
+        games = games_of_large(board)[oracle_type == "evil"]
     elif oracle_type == "evil":
         games = 50
     else:

@@ -20,7 +20,7 @@ CONTESTS = 10_000
 MATCHES = {
     Board(6, 4): (*GOOD_BOTS, "random-consistent", "first-consistent"),
     Board(8, 5): (*GOOD_BOTS[1:], "random-consistent"),
-    Board(10, 6): ("random-consistent", "large"),
+    Board(10, 6): ("random-consistent",),
     **{
         Board(*size): ("entropy", "random-consistent", "first-consistent")
         for size in [(20, 3), (40, 2), (2, 11), (3, 7), (12, 4), (100, 1)]
