@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 SAMPLE = 1_100
 """Codes in each of the two samples that stand for a position with more than both hold."""
+WALKED = 4_000
+"""The same where they must be walked to. A walk's codes are kin, so it takes more."""
 STEPS, LATER_STEPS = 1_000_000, 100_000
 THOROUGH_TURNS = 14
 """So many turns of a page get the `STEPS` for each sample, which keeps a long game quick."""
@@ -96,7 +98,7 @@ class _Tutor:
         evidence = Evidence.of(self._board, earlier)
         self._estimates += 1
         one, other = self._samples = [
-            self._sample(evidence, SAMPLE, consistent(each, earlier[-1:])) for each in self._samples
+            self._sample(evidence, WALKED, consistent(each, earlier[-1:])) for each in self._samples
         ]
         if gain := estimated_gain(lesson.turn, one, other):
             return _advised(lesson, gain, self._adviser(one, other))
