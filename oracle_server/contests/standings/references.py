@@ -78,24 +78,29 @@ def _optimum(boards: tuple[BoardPlan, ...]) -> Reference | None:
 def _bot(strategy: str, boards: tuple[BoardPlan, ...]) -> Reference | None:
     all_games = sum(plan.games for plan in boards)
     shares: dict[int, float] = {}
-    means = []
+    means, luck = [], 0.0
     for plan in boards:
         record = _records().get(record_key(plan.board, plan.oracle_type, strategy))
         if record is None or max(record.played) > plan.max_guesses:
             return None
         played = record.played
-        means.append(record.mean)
+        means.append(_mean_of(played) + record.luck)
+        luck += record.luck * plan.games / all_games
         weight = plan.games / all_games / played.total()
         for guesses, games in played.items():
             shares[guesses] = shares.get(guesses, 0) + games * weight
-    mean = sum(plan.games * each for plan, each in zip(boards, means, strict=True)) / all_games
+    mean = sum(guesses * share for guesses, share in shares.items()) + luck
     return Reference(strategy, mean, means, shares)
 
 
 class _Record(NamedTuple):
     played: Counter[int]
-    mean: float
-    """With the luck taken out, where the games were too few to do without that."""
+    luck: float
+    """Of the average game. It was measured where the games were too few for it to cancel."""
+
+
+def _mean_of(played: Counter[int]) -> float:
+    return sum(played.elements()) / played.total()
 
 
 @cache
@@ -104,5 +109,5 @@ def _records() -> dict[str, _Record]:
     for key, histogram in json.loads(RECORDS.read_bytes()).items():
         adjusted = histogram.pop("mean", None)
         played = Counter({int(guesses): games for guesses, games in histogram.items()})
-        records[key] = _Record(played, adjusted or sum(played.elements()) / played.total())
+        records[key] = _Record(played, adjusted - _mean_of(played) if adjusted else 0)
     return records
