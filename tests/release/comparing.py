@@ -1,7 +1,5 @@
 """Comparisons that allow what a later release may do: add."""
 
-import pytest
-
 
 def changes(before, now, path=""):
     """Where a reply differs. Objects may have gained fields."""
@@ -11,7 +9,7 @@ def changes(before, now, path=""):
     elif isinstance(before, list) and isinstance(now, list) and len(before) == len(now):
         for place, pair in enumerate(zip(before, now, strict=True)):
             yield from changes(*pair, f"{path}/{place}")
-    elif now != (pytest.approx(before, rel=1e-14) if isinstance(before, float) else before):
+    elif before != now:
         yield f"{path}: {before!r} is now {now!r}"
 
 

@@ -58,8 +58,8 @@ class Reference(NamedTuple):
 class Record(NamedTuple):
     played: Counter[int]
     """How many games took each number of guesses."""
-    mean: float
-    """With the luck taken out, where the games were too few to do without that."""
+    luck: float
+    """Of the average game. It was measured where the games were too few for it to cancel."""
 
 
 class References(NamedTuple):
@@ -119,7 +119,7 @@ def record_from(stored: Mapping[str, Any]) -> Record | None:
     played = Counter({int(key): games for key, games in stored.items() if key != "mean"})
     if not played:
         return None
-    return Record(played, stored.get("mean") or sum(played.elements()) / played.total())
+    return Record(played, stored["mean"] - _mean_of(played) if "mean" in stored else 0)
 
 
 @cache
@@ -158,14 +158,19 @@ def _bot(
 ) -> Reference | None:
     all_games = sum(plan.games for plan in boards)
     shares: dict[int, float] = {}
-    means = []
+    means, luck = [], 0.0
     for plan, record in zip(boards, found, strict=True):
         if not record or max(record.played) > plan.max_guesses:
             return None
         played = record.played
-        means.append(record.mean)
+        means.append(_mean_of(played) + record.luck)
+        luck += record.luck * plan.games / all_games
         weight = plan.games / all_games / played.total()
         for guesses, games in played.items():
             shares[guesses] = shares.get(guesses, 0) + games * weight
-    mean = sum(plan.games * each for plan, each in zip(boards, means, strict=True)) / all_games
+    mean = sum(guesses * share for guesses, share in shares.items()) + luck
     return Reference(name, mean, means, shares)
+
+
+def _mean_of(played: Counter[int]) -> float:
+    return sum(played.elements()) / played.total()
