@@ -15,6 +15,7 @@ import numpy as np
 from benchmarks.skill import raw_and_adjusted
 from contest.competition.finals import Run, run_that_counts, still_too_close
 from contest.competition.plan import BoardPlan
+from contest.competition.presets import PRESET_GAMES
 from contest.competition.results import UNITS, Adjustment, BoardResult, EntryResult, SkillResult
 from contest.competition.standings import Score
 from contest.game.board import MAX_GUESSES
@@ -33,7 +34,7 @@ class Simulator:
         self._random = np.random.default_rng(0)
         self._games: dict[BoardPlan, np.ndarray] = {}
         self.run_seconds = 0.0
-        for board, count in JAM.games.items():
+        for board, count in PRESET_GAMES["jam"].items():
             plan = BoardPlan(board.base, board.length, "fair", count, MAX_GUESSES)
             raw_and_adjusted("auto", board, 2)  # compiles
             began = time.process_time()

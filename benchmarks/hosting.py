@@ -22,8 +22,7 @@ from bots.judge.sandbox import Sandbox
 from bots.protocol import languages
 from bots.protocol.hosting import LIMITS, SubmissionReply
 from bots.submitting import Source, submit_source
-from contest import new_game
-from contest.competition.plan import BoardPlan
+from contest import Board, new_game
 from oracle_server.process.server import raise_open_file_limit
 
 ROUNDS = 3
@@ -186,7 +185,7 @@ def neighbours() -> None:
                     stack.enter_context(subprocess.Popen(loop, start_new_session=True)).kill
                 )
             began = time.perf_counter()
-            for _, run in bot.runs([BoardPlan(6, 4, "fair", 1, 100)]):
+            for _, run in bot.runs([Board(6, 4)]):
                 play_out(run, new_game(run.board, seed=0), 100)
             [use] = bot.usage
             return use["cpu_seconds"], time.perf_counter() - began, use["outcome"]

@@ -9,6 +9,7 @@ from bots.protocol.contests import Admission
 from bots.protocol.hosting import LIMITS
 from contest.competition.entry_terms import DecidedBy, Play, RankedEntry
 from contest.competition.plan import BoardPlan, CodeSharing
+from contest.competition.presets import PresetName
 from contest.competition.results import Scoring
 from contest.game.board import MAX_GUESSES, UNIFORM
 from contest.oracles.interface import OracleType
@@ -42,7 +43,7 @@ from oracle_server.contests.core.field_types import (
     check_not_blank,
 )
 from oracle_server.contests.core.schedule import faults_in_order
-from oracle_server.contests.setup.presets import PresetName, with_preset
+from oracle_server.contests.setup.presets import with_preset
 from oracle_server.games.wire import Base, GeneratorField, Length, MaxGuesses, faults_in_generator
 from oracle_server.web.fields import Flag, NullMeansDefault, RequestModel, Time
 

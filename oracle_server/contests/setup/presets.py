@@ -3,18 +3,17 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
 from bots.protocol.contests import Admission
 from bots.protocol.hosting import LIMITS
 from contest.competition.entry_terms import DecidedBy
+from contest.competition.presets import PRESET_GAMES, PresetName
 from contest.game.board import Board
 from oracle_server.contests.core.editing import new_join_code
 from oracle_server.web.fields import Time
-
-PresetName: TypeAlias = Literal["jam", "assignment", "ladder"]
 
 _TIME: TypeAdapter[datetime] = TypeAdapter(Time)
 
@@ -27,7 +26,6 @@ class Preset(NamedTuple):
 
     label: str
     summary: str
-    games: Mapping[Board, int]
     admission: Admission
     entry_interval: timedelta
     lasts: timedelta | None = None
@@ -37,15 +35,11 @@ class Preset(NamedTuple):
 
 
 _CLASSIC = Board(6, 4)
-# The games on the largest board count raw, so it takes the most of them to be as precise.
-_THREE_BOARDS = {_CLASSIC: 80, Board(10, 6): 80, Board(20, 10): 240}
-
 
 PRESETS: dict[PresetName, Preset] = {
     "jam": Preset(
         "Jam",
         "Three hours in one room, with a join code. A final on fresh codes decides.",
-        _THREE_BOARDS,
         admission="join_code",
         lasts=timedelta(hours=3),
         frozen_for=timedelta(minutes=30),
@@ -56,7 +50,6 @@ PRESETS: dict[PresetName, Preset] = {
     "assignment": Preset(
         "Assignment",
         "Two weeks and a roster. You can grant more time until you reveal it.",
-        {_CLASSIC: 500},
         admission="roster",
         lasts=timedelta(weeks=2),
         entry_interval=timedelta(minutes=10),
@@ -64,7 +57,6 @@ PRESETS: dict[PresetName, Preset] = {
     "ladder": Preset(
         "Ladder",
         "No end, and anybody may enter, once an hour.",
-        _THREE_BOARDS,
         admission="open",
         entry_interval=timedelta(hours=1),
     ),
@@ -73,20 +65,21 @@ PRESETS: dict[PresetName, Preset] = {
 
 def with_preset(given: dict[str, object]) -> dict[str, object]:
     """The fields of a new contest, filled in from the preset that they name."""
-    preset = next((p for name, p in PRESETS.items() if name == given.get("preset")), None)
-    if preset is None:
+    chosen = next((name for name in PRESETS if name == given.get("preset")), None)
+    if chosen is None:
         return given
+    preset, games = PRESETS[chosen], PRESET_GAMES[chosen]
     defaults: dict[str, object] = {"codes": "private", "scoring": "skill", "ranked_entry": "latest"}
     defaults["run_seconds"] = preset.run_seconds
     if given.get("ranked_entry") != "first":
         defaults["entry_interval_seconds"] = int(preset.entry_interval.total_seconds())
         defaults["decided_by"] = preset.decided_by
-    if len(preset.games) > 1 and all(given.get(name) is None for name in _FOR_OTHER_BOARDS):
-        given = _with_boards(preset, given)
+    if len(games) > 1 and all(given.get(name) is None for name in _FOR_OTHER_BOARDS):
+        given = _with_boards(games, given)
     elif given.get("boards") is None:
         defaults |= {"base": _CLASSIC.base, "length": _CLASSIC.length}
         if not given.get("oraclefactories") and given.get("codes") != "all":
-            defaults["games"] = preset.games[_CLASSIC]
+            defaults["games"] = games[_CLASSIC]
     if not given.get("join_code"):
         defaults["admission"] = preset.admission
         if given.get("admission", preset.admission) == "join_code":
@@ -96,12 +89,12 @@ def with_preset(given: dict[str, object]) -> dict[str, object]:
     return defaults | given
 
 
-def _with_boards(preset: Preset, given: dict[str, object]) -> dict[str, object]:
+def _with_boards(games: Mapping[Board, int], given: dict[str, object]) -> dict[str, object]:
     """What is given for a board applies to each of the preset's."""
     for_each = {name: given[name] for name in _FOR_EACH_BOARD if given.get(name) is not None}
     boards = [
-        {"base": board.base, "length": board.length, "games": games, **for_each}
-        for board, games in preset.games.items()
+        {"base": board.base, "length": board.length, "games": count, **for_each}
+        for board, count in games.items()
     ]
     return {**{name: given[name] for name in given.keys() - for_each}, "boards": boards}
 

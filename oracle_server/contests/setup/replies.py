@@ -8,7 +8,6 @@ from typing_extensions import TypedDict
 from bots.protocol.contests import ContestBasics
 from bots.protocol.leaderboard import ContestState
 from contest.competition.entry_terms import DecidedBy, Play
-from contest.competition.results import Scoring
 from contest.generators.spelling import RecipeJson
 from contest.oracles.interface import OracleType
 from oracle_server.contests.core.field_types import GradeBand
@@ -26,7 +25,6 @@ class ContestReply(ContestBasics):
     generator: str | RecipeJson
     games: int
     """Of one entry, on all boards. `base`, `length` and the three above are the first board's."""
-    scoring: Scoring
     score_method: str | None
     """Under `skill`, the name of the method that measures luck."""
     entry_interval_seconds: int

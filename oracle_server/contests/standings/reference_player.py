@@ -93,7 +93,7 @@ async def _play(match: Match, seconds: float) -> dict[str, int] | None:
     """Of the games that were finished in time, or None if the machine is shutting down."""
     order = match._asdict() | {"plan": match.plan.as_json(with_secrets=True), "seconds": seconds}
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "bots.offline.yardstick"),
+        *(sys.executable, "-P", "-m", "oracle_server.contests.standings.yardstick"),
         stdin=PIPE,
         stdout=PIPE,
         start_new_session=True,  # Ctrl-C must not pass for the end of the match

@@ -85,7 +85,7 @@ def record_key(board: Board, oracle_type: OracleType, strategy: str) -> str:
 
 @lru_cache(256)
 def matches_for(boards: tuple[BoardPlan, ...], secret: bytes) -> dict[str, list[Match]]:
-    """By the name of each row: those that are on record, or else a good bot and a weak one."""
+    """By the name of each row: those that are on record, and at least a good bot and a weak one."""
     if any(plan.is_relayed for plan in boards):
         return {}
 
@@ -101,7 +101,8 @@ def matches_for(boards: tuple[BoardPlan, ...], secret: bytes) -> dict[str, list[
         return recorded
     is_small = all(plan.board.size <= _QUICKLY_LISTED for plan in boards)
     learner = [] if all(plan.recipe.is_uniform for plan in boards) else ["learner"]
-    return matches_of(*learner, "auto", "random-consistent" if is_small else HASTY)
+    good = recorded or matches_of(*learner, "auto")
+    return good | matches_of("random-consistent" if is_small else HASTY)
 
 
 def references_for(

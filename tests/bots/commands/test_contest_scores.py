@@ -6,9 +6,6 @@ from math import prod
 
 import pytest
 
-from contest.competition.presets import PRESET_GAMES
-from oracle_server.contests.setup.presets import PRESETS
-
 QUICK = ["--games", 6, "--effort", 0.02]
 TWO_BOARDS = [{"base": 4, "length": 3, "games": 10}, {"base": 5, "length": 3, "games": 30}]
 
@@ -19,10 +16,6 @@ def contest_with(api):
         return (await api.post("/newcontest", fields, expect=303))["self"]
 
     return create
-
-
-def test_the_presets_are_those_of_the_server():
-    assert {name: preset.games for name, preset in PRESETS.items()} == PRESET_GAMES
 
 
 def test_a_presets_score_is_the_geometric_mean_of_its_boards(oracle_bot):

@@ -104,7 +104,8 @@ def tried(sandbox, files):
     with closing(Contestant(source, sandbox, LIMITS, log)) as bot:
         with suppress(Failed):
             bot.build()
-            bot.rehearse([BoardPlan(4, 3, "fair", 1, 100)])
+            plan = BoardPlan(4, 3, "fair", 1, 100)
+            bot.rehearse([plan.board], [plan])
         return bot.usage[0]["outcome"] if bot.usage else "build_failed", log.text
 
 

@@ -1,4 +1,4 @@
-"""A server's process for one match of a reference bot.
+"""The process that plays one match of a reference bot.
 
 It reads the match as JSON, and prints each game's number of guesses as the game ends.
 """
