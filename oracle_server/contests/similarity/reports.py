@@ -5,6 +5,7 @@ import pickle
 import sys
 import tempfile
 from collections.abc import Mapping
+from itertools import permutations
 from typing import IO, NamedTuple
 
 from cachetools import LRUCache
@@ -17,6 +18,7 @@ from oracle_server.contests.hosting.submissions import (
     submissions_of_contest,
     upload_of,
 )
+from oracle_server.contests.roster.members import people_in
 from oracle_server.contests.similarity import comparing
 from oracle_server.contests.similarity.comparing import Pair, Report, Upload
 from oracle_server.database.pool import Database
@@ -28,6 +30,14 @@ _COMMAND = (sys.executable, "-P", "-c", f"from {comparing.__name__} import main;
 class Findings(NamedTuple):
     report: Report
     submissions: Mapping[int, Submission]
+    linked_teams: set[tuple[int, int]]
+    """Somebody has been in both, and may have brought their own code along."""
+
+    def shares_a_member(self, pair: Pair) -> bool:
+        return tuple(bot.team_id for bot in self.bots_of(pair)) in self.linked_teams
+
+    def flags(self, pair: Pair) -> bool:
+        return pair.flagged and not self.shares_a_member(pair)
 
     def bots_of(self, pair: Pair) -> list[Submission]:
         return [self.submissions[side.submission_id] for side in pair.sides]
@@ -51,7 +61,9 @@ class Comparer:
             async with self._limit.turn(contest.id):
                 if key not in self._reports:
                     self._reports[key] = await self._compare(submissions)
-        return Findings(self._reports[key], submissions)
+        report, people = self._reports[key], await people_in(self._database, contest.id)
+        teams = ((stay.team_id for stay in person.stays) for person in people)
+        return Findings(report, submissions, {two for own in teams for two in permutations(own, 2)})
 
     async def _compare(self, submissions: Mapping[int, Submission]) -> Report:
         with tempfile.TemporaryFile() as file:

@@ -32,6 +32,8 @@ class SimilarPair(TypedDict):
     similarity: float
     """From 0 to 1: how much of the smaller source's own code the other has too."""
     flagged: bool
+    shares_a_member: bool
+    """Somebody has been in both teams. Such a pair is not flagged."""
 
 
 class SimilarityReply(TypedDict):
@@ -58,7 +60,8 @@ async def show_similarity(caller: Organiser, comparer: Comparer) -> SimilarityRe
             teams=[bot.team_name for bot in findings.bots_of(pair)],
             submissions=[side.submission_id for side in pair.sides],
             similarity=pair.similarity,
-            flagged=pair.flagged,
+            flagged=findings.flags(pair),
+            shares_a_member=findings.shares_a_member(pair),
         )
         for pair in findings.report.pairs
     ]
@@ -91,7 +94,7 @@ async def show(
         (bot, await _marked(database, bot, side))
         for bot, side in zip(findings.bots_of(pair), pair.sides, strict=True)
     ]
-    return console_page(request, "pair", caller.contest, pair=pair, sides=sides)
+    return console_page(request, "pair", caller.contest, findings=findings, pair=pair, sides=sides)
 
 
 async def _marked(

@@ -85,3 +85,18 @@ async def test_a_copy_of_an_earlier_source_is_found_and_shown_side_by_side(api):
         f"Bees-{teams['Bees']['id']}/brain.py": copy,
         f"Moths-{teams['Moths']['id']}/bot.py": OTHER,
     }
+
+
+async def test_a_student_who_brings_their_bot_to_a_group_is_not_flagged(api):
+    course = await host(api, admission="roster")
+    ada, bo, _ = await course.roster("Name,Student number\nAda Alpha,1\nBo Beta,2\nCy Gamma,3")
+    await course.hand_in(ada["team_name"], KNUTH, team_token=ada["team_token"])
+    await course.hand_in(bo["team_name"], KNUTH, team_token=bo["team_token"])
+    [pair] = (await course.get("/similarity"))["pairs"]
+    assert (pair["flagged"], pair["shares_a_member"]) == (True, False)
+    await course.roster("Name,Student number,Group\nAda Alpha,1,X\nBo Beta,2,X\nCy Gamma,3,Y")
+    await course.hand_in("", KNUTH + "# ours", team_name=None, team_token=ada["team_token"])
+    pairs = (await course.get("/similarity"))["pairs"]
+    marks = sorted((pair["flagged"], pair["shares_a_member"]) for pair in pairs)
+    assert marks == [(False, True), (False, True), (True, False)]
+    assert "shared member" in (await Browser(api).open(f"{course.uri}/console/similarity")).html
