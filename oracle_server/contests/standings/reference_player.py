@@ -9,9 +9,10 @@ import json
 import logging
 import sys
 from asyncio.subprocess import PIPE
-from collections import Counter, OrderedDict
+from collections import Counter
 from datetime import timedelta
 from signal import SIGTERM
+from time import monotonic
 
 from cachetools import LRUCache
 
@@ -47,14 +48,18 @@ _END_CLAIM = """
 
 
 class ReferencePlayer:
-    """Contests take turns, and each gets `seconds` of CPU time for all its matches together."""
+    """A contest's matches share `seconds` of CPU time, but each plays a few games in any case.
+
+    That can take minutes on a huge board, so the contest that has had the least time goes next.
+    """
 
     def __init__(self, database: Database, seconds: float) -> None:
         self._database = database
         self._seconds = seconds
         self._played: LRUCache[str, Record | None] = LRUCache(20_000)
         self._complete: LRUCache[object, References] = LRUCache(_WAITING_CONTESTS)
-        self._waiting: OrderedDict[str, tuple[list[Match], float]] = OrderedDict()
+        self._waiting: dict[str, tuple[list[Match], float]] = {}
+        self._time_had: dict[str, float] = {}
 
     async def references_of(self, database: Queryable, contest: Contest) -> References:
         which = contest.boards, contest.secret
@@ -77,15 +82,18 @@ class ReferencePlayer:
         """Returns whether there may be more to do at once."""
         if not self._waiting:
             return False
-        contest_id, ((match, *rest), seconds) = self._waiting.popitem(last=False)
+        self._time_had = {each: self._time_had.get(each, 0) for each in self._waiting}
+        contest_id = min(self._time_had, key=self._time_had.__getitem__)
+        (match, *rest), seconds = self._waiting.pop(contest_id)
         if rest:
             self._waiting[contest_id] = rest, seconds
         if await self._database.fetchval(_CLAIM, match.key, _CLAIMED_FOR):
-            histogram = None
+            histogram, began = None, monotonic()
             try:
                 histogram = await _play(match, seconds)
             finally:  # a server that is stopped leaves the match to the next
                 await self._database.execute(_END_CLAIM, match.key, histogram)
+            self._time_had[contest_id] += monotonic() - began
         return True
 
 

@@ -1,4 +1,5 @@
 import json
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
@@ -6,6 +7,7 @@ from benchmarks.references import matches, play
 from contest import Board
 from contest.competition.plan import BoardPlan
 from contest.generators.recipe import Part, Recipe
+from oracle_server.contests.standings import reference_player
 from oracle_server.contests.standings.references import (
     RECORDS,
     matches_for,
@@ -103,3 +105,21 @@ async def test_games_that_are_not_on_record_are_played_once_and_give_bands(serve
     later = await organise(other, generator="alternating", games=7)
     means = [row["mean"] for row in await rows(other, later)]
     assert means == pytest.approx([row["mean"] for row in found])
+
+
+async def test_a_contest_of_slow_matches_holds_up_a_quick_one_only_once(monkeypatch):
+    played = []
+
+    async def play_match(match, seconds):
+        played.append(match.plan.base)
+
+    monkeypatch.setattr(reference_player, "_play", play_match)
+    monkeypatch.setattr(reference_player, "monotonic", lambda: sum(played))  # a second a colour
+    database = AsyncMock(**{"fetch.return_value": []})
+    player = reference_player.ReferencePlayer(database, 300)
+    for base in (100, 4):
+        plans = (BoardPlan(base, 4, "fair", 1, 5_000, generator="distinct"),)
+        await player.references_of(database, Mock(id=str(base), boards=plans, secret=b""))
+    while await player.play_next():
+        pass
+    assert played == [100, 4, 4, 4, 100, 100]
