@@ -68,7 +68,9 @@ async def create_contest(request: web.Request, links: Links, caller: str | None)
     _warn_of_unknown_fields(request, given)
     body = validated(NewContest, given)
     contest, token = await create_for(request, body, creation_token=caller)
-    _warn_of_idle_fields(request, contest, cast(dict[str, object], given))
+    for idle in body.idle_fields():
+        if cast(dict[str, object], given).get(str(idle.place)) is not None:
+            warn(request, str(idle))
     if contest.is_over:
         warn(request, "ends_at has passed already, so nobody can enter. Check the date.")
     if contest.is_hosted and not contest.allowed:
@@ -117,19 +119,6 @@ def _warn_of_unknown_fields(request: web.Request, given: object) -> None:
     boards = given.get("boards") if isinstance(given, dict) else None
     for number, board in enumerate(boards[:MAX_BOARDS] if isinstance(boards, list) else ()):
         warn_of_every_unknown(request, board, NewBoard, f"boards[{number}].")
-
-
-def _warn_of_idle_fields(request: web.Request, contest: Contest, given: dict[str, object]) -> None:
-    not_hosted = None if contest.is_hosted else 'it limits only a bot under "play": "hosted"'
-    reasons = {
-        "guess_seconds": not_hosted,
-        "run_seconds": not_hosted,
-        "late_penalty": None if contest.late_days else "without late_days nobody can be late",
-        "final_seconds": None if contest.can_hold_final else "this contest can have no final",
-    }
-    for name, reason in reasons.items():
-        if reason and given.get(name) is not None:
-            warn(request, f"{name} was ignored: {reason}.")
 
 
 async def _with_factories(request: web.Request, wanted: NewContest) -> list[FactoryPlan]:

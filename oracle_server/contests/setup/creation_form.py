@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from aiohttp import web
@@ -185,9 +186,14 @@ def _wanted(form: Form) -> NewContest:
             if board.get("games") == board.get(SHOWN + "games"):
                 board.pop("games", None)
     fields |= {"boards": boards} if boards[1:] else boards[0]
-    return parse_form(fields, NewContest, faults, _faults_in_end)
+    return parse_form(fields, NewContest, faults, partial(_faults_in_form, form))
 
 
-def _faults_in_end(wanted: NewContest) -> Iterator[Fault]:
+def _faults_in_form(form: Form, wanted: NewContest) -> Iterator[Fault]:
+    """JSON gets warnings for these. A person can still put them right."""
+    for idle in wanted.idle_fields():
+        name = str(idle.place)
+        if is_typed(form, name) and getattr(wanted, name) != NewContest.model_fields[name].default:
+            yield idle
     if wanted.ends_at and wanted.ends_at <= datetime.now(UTC):
         yield Fault("ends_at", "{field} has passed already.")

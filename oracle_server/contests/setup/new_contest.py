@@ -224,6 +224,26 @@ class NewContest(NullMeansDefault, Arrangements, NewBoard):
             yield join_code_apart()
         yield from faults_in_order(dict(self))
 
+    def idle_fields(self) -> Iterator[Fault]:
+        """Those that have no effect beside the others, whether they were given or not."""
+
+        def idle(name: str, reason: str, remedy: str) -> Fault:
+            on_a_page = "{field} would have no effect. Empty it, or " + remedy
+            return Fault(name, "{field} was ignored: {reason}.", on_a_page, reason=reason)
+
+        if self.play != "hosted":
+            reason = 'it limits only a bot under "play": "hosted"'
+            for name in ("guess_seconds", "run_seconds"):
+                yield idle(name, reason, "choose {@play} {@play=hosted}.")
+        if not self.late_days:
+            yield idle("late_penalty", "without late_days nobody can be late", "give {@late_days}.")
+        if self.play != "hosted" and self.ranked_entry != "latest":
+            remedy = "choose {@ranked_entry} {@ranked_entry=latest}."
+            yield idle("final_seconds", "this contest can have no final", remedy)
+        if self.games_per_orclefactory not in (None, self.games_per_oraclefactory):
+            reason = "games_per_orclefactory is the same field, and counts"
+            yield Fault("games_per_oraclefactory", "{field} was ignored: {reason}.", reason=reason)
+
     def _faults_in_boards(self) -> Iterator[Fault]:
         for_each = self.games_per_orclefactory or self.games_per_oraclefactory
         if self.oraclefactories and (self.boards or self.games):

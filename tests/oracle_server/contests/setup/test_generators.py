@@ -7,6 +7,7 @@ import shlex
 import sys
 
 import pytest
+from playwright.async_api import expect
 
 from contest.competition.audit.record import Fault
 from contest.generators.built_in import BUILT_IN
@@ -243,3 +244,34 @@ async def test_the_manuals_course_can_be_created(api):
     assert len(course["samples"]) == 4
     assert "ignored" not in str(course.get("warnings"))
     assert all(f"`{name}`" in manual for name in BUILT_IN)
+
+
+async def test_of_two_spellings_that_differ_the_ignored_one_is_named(api):
+    fields = {"oraclefactories": [f"{api.url}/neworacle"], "games_per_orclefactory": 2}
+    contest = await api.new_contest(**fields, games=None, games_per_oraclefactory=3)
+    [warning] = contest["warnings"]
+    assert warning.startswith("games_per_oraclefactory was ignored")
+    assert "warnings" not in await api.new_contest(**fields, games=None, games_per_oraclefactory=2)
+
+
+@pytest.mark.parametrize("name", ["guess_seconds", "run_seconds", "late_penalty", "final_seconds"])
+async def test_the_form_drops_no_typed_field_in_silence(api, name):
+    browser = Browser(api)
+    form = await browser.open("/newcontest?preset=classic")
+    form = await browser.press(form, "Create the contest", **{name: 60})
+    assert form.status == 400
+    assert "would have no effect. Empty it" in form.alert
+    assert (await browser.press(form, "Create the contest", **{name: ""})).status == 200
+
+
+async def test_the_figures_of_many_boards_are_folded_away(api, open_window):
+    boards = [{"base": 6, "length": 4, "games": 1, "generator": name} for name in BUILT_IN]
+    cup = await organise(api, boards=boards)
+    await cup.play("Ants", [1] * len(boards))
+    page = await open_window()
+    await page.goto(cup.uri)
+    figures = page.locator("#ranked .board:visible")
+    await expect(figures).to_have_count(0)
+    await page.locator("#ranked summary").click()
+    await expect(figures).to_have_count(8)
+    await expect(figures.nth(1)).to_have_text("6x4 distinct 1.00")
