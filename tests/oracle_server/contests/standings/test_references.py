@@ -6,6 +6,8 @@ from benchmarks.references import matches, play
 from contest import Board
 from contest.competition.plan import BoardPlan
 from contest.generators.recipe import Part, Recipe
+from oracle_server.contests.core.contests import load_contest
+from oracle_server.contests.standings import reference_player
 from oracle_server.contests.standings.references import (
     RECORDS,
     matches_for,
@@ -103,3 +105,27 @@ async def test_games_that_are_not_on_record_are_played_once_and_give_bands(serve
     later = await organise(other, generator="alternating", games=7)
     means = [row["mean"] for row in await rows(other, later)]
     assert means == pytest.approx([row["mean"] for row in found])
+
+
+async def test_slow_matches_hold_up_a_quick_contest_only_once_and_failed_ones_are_not_kept(
+    api, monkeypatch
+):
+    played = []
+
+    async def fail(match, seconds):
+        played.append(match.plan.base)
+        return {}
+
+    monkeypatch.setattr(reference_player, "_play", fail)
+    monkeypatch.setattr(reference_player, "monotonic", lambda: sum(played))  # a second a colour
+    player = reference_player.ReferencePlayer(api.database, 300)
+    for base in (100, 4):
+        cup = await organise(api, base=base, generator="distinct")
+        contest = await load_contest(api.database, cup.id)
+        assert (await player.references_of(api.database, contest)).are_pending
+    while await player.play_next():
+        pass
+    assert played == [100, 4, 4, 4, 100, 100]
+    assert not (await player.references_of(api.database, contest)).are_pending
+    restarted = reference_player.ReferencePlayer(api.database, 300)
+    assert (await restarted.references_of(api.database, contest)).are_pending
