@@ -1,6 +1,7 @@
 import os
 import signal
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -12,7 +13,13 @@ CLASSIC = {"base": 6, "length": 4}
 
 def workers_of(server):
     children = filter(is_alive, psutil.Process(server.process.pid).children())
-    return {child for child in children if "spawn_main" in " ".join(child.cmdline())}
+    return set(filter(is_worker, children))
+
+
+def is_worker(process):
+    with suppress(psutil.NoSuchProcess):  # it has just been killed
+        return "spawn_main" in " ".join(process.cmdline())
+    return False
 
 
 def test_workers_share_games_and_metrics_and_stop_on_ctrl_c(start_server, database_url):
@@ -44,7 +51,7 @@ def test_dead_workers_are_replaced_and_none_outlives_a_killed_server(start_serve
     for victim in victims:
         victim.kill()
     eventually(lambda: len(workers_of(server) - victims) == 2, "two new workers")
-    assert status_of(f"{server.url}/healthz") == 200
+    eventually(lambda: status_of(f"{server.url}/healthz") == 200, "a new worker to answer")
 
     family = server.descendants()
     server.kill()
