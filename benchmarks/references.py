@@ -39,7 +39,7 @@ def games_of_large(board: Board) -> tuple[int, int]:
     extent = board.base * board.length
     if extent <= 80 or any(board in boards for boards in PRESET_GAMES.values()):
         return 100, 10
-    return (30, 4) if extent <= 200 else (6, 2)
+    return (100, 4) if extent <= 200 else (30, 2)
 
 
 def play(board: Board, oracle_type: OracleType, strategy: str) -> dict[str, float]:
