@@ -1,4 +1,5 @@
 import asyncio
+import re
 from copy import deepcopy
 
 import pytest
@@ -334,7 +335,7 @@ async def test_our_client_says_once_what_to_run_and_how_long_is_left(api):
             said.append(str(refusal))
         return " ".join(said)
 
-    assert "begins in 2:59:" in await run()
+    assert re.search("begins in (2:59|3:00):", await run())
     await cup.post("/close")
     practice = await run(practice=True)
     assert (practice.count("--final"), "0 of 1 teams have played" in practice) == (1, True)

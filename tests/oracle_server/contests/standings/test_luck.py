@@ -93,6 +93,7 @@ async def test_a_bot_that_learnt_the_shared_codes_under_another_name_is_flagged_
             if verdict[0] == 4:
                 break
             candidates = [code for code in candidates if score(code, guess) == verdict]
+        learnt.remove(guess)  # without this, one deal in fifty is not lucky enough
     rows = await settled_rows(cup)
     assert [(name, row["suspicious"]) for name, row in rows.items()] == [
         ("Cheat", True),

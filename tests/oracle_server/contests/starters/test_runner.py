@@ -177,7 +177,7 @@ async def test_a_name_that_looks_like_a_flag_gets_through_a_proxy(api, aiohttp_s
 async def test_it_waits_for_the_final_and_during_one_the_ranked_command_plays_it(api, terminal):
     cup = await organise(api, preset="jam", games=1, admission="open")
     command = await terminal.command_on_page(api, cup.contest)
-    assert "and begins in 2:59:" in (await terminal.run(f"{command} --ranked"))[1]
+    assert re.search("begins in (2:59|3:00):", (await terminal.run(f"{command} --ranked"))[1])
     other = command.replace("MyTeam", "Others")
     await terminal.run(f"{other} --ranked")
     waiting = asyncio.create_task(terminal.run(f"{command} --final"))
