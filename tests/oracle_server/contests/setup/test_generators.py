@@ -94,6 +94,7 @@ async def test_a_secret_recipe_is_on_no_public_surface_until_the_reveal(api):
 
     await cup.post("/reveal")
     assert await telling() >= {f"/contest/{cup.id}", f"/contest/{cup.id}/audit"}
+    assert "from the colours 2, 3, and has the pattern qzqz" in await api.page(cup.uri)
     assert "The generator mystery-1 has 2 codes" in await api.page(replay)
 
 
