@@ -59,7 +59,7 @@ class _Run:
     plan: BoardPlan
     strategy: str
     games_file: TextIO | None
-    tally: Tally = field(init=False)
+    tally: Tally = field(default_factory=lambda: Tally(games=0))
     worst: list[PlayedGame] = field(default_factory=list)
 
     def take(self, game: PlayedGame) -> None:
@@ -139,13 +139,10 @@ def bench(
                 )
             # An exact mean has no luck in it, but each of its games still has.
             is_exact = offline.is_exact(benched, drawn)
-            run.tally = offline.bench(
-                *(benched, board),
+            offline.play_games(
+                *(benched, run.plan, run.tally),
                 games=drawn,
-                oracle_type=run.plan.oracle_type,
-                generator=run.plan.generator,
                 seed=(seed or 0) + number,
-                max_guesses=run.plan.max_guesses,
                 on_progress=show,
                 adjust=not raw and (not is_exact or as_json or games_file is not None),
                 on_game=run.take,

@@ -14,7 +14,7 @@ from contest.competition.plan import BoardPlan
 from contest.game.codes import MAX_LISTED
 from contest.game.evidence import Evidence
 from contest.generators import spelling
-from contest.generators.sets import chances_of, codes_of, size_at_most
+from contest.generators.sets import codes_of, possible_among, size_at_most
 
 _GOLDEN_TURN = 0.381966  # keeps each next hue far from all earlier ones
 _CLASSIC_HUES = (0.0, 0.6, 0.33, 0.15, 0.78, 0.5, 0.08, 0.9)
@@ -102,4 +102,4 @@ class Scoresheet:
         evidence = Evidence.of(self._board, self._history)
         found, complete = search(evidence, _SEARCH_STEPS, _SEARCH_LIMIT)
         if complete:
-            self._candidates = found[chances_of(self._recipe, self._board, found) > 0]
+            self._candidates = possible_among(self._recipe, self._board, found)

@@ -143,9 +143,8 @@ def _seeds(seed: int | None, first: int, stop: int) -> Iterator[int]:
 
 def _codes(plan: BoardPlan, count: int | None, seeds: Iterator[int]) -> Iterator[Code]:
     """The hidden codes of fair games: so many drawn ones, or else every code."""
-    board, recipe = plan.board, plan.recipe
     if count is None:
-        return (tuple(code.tolist()) for code in codes_of(recipe, board))
+        return (tuple(code.tolist()) for code in codes_of(plan.recipe, plan.board))
     return (_code_of(game_on(plan, seed)) for seed in seeds)
 
 

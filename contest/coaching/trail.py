@@ -9,7 +9,7 @@ from contest.game.codes import Codes, consistent
 from contest.game.evidence import Evidence
 from contest.game.verdict import Turn
 from contest.generators.recipe import EVERY_CODE, Recipe
-from contest.generators.sets import chances_of, codes_of, size_at_most
+from contest.generators.sets import codes_of, possible_among, size_at_most
 
 MAX_LISTED_BOARD = 2**20
 MAX_FOUND = 2**14
@@ -44,7 +44,7 @@ def _first_listing(board: Board, turns: Sequence[Turn], recipe: Recipe) -> tuple
     @cache
     def listing_after(count: int) -> Codes | None:
         found, is_complete = search(Evidence.of(board, turns[:count]), SEARCH_STEPS, MAX_FOUND)
-        return found[chances_of(recipe, board, found) > 0] if is_complete else None
+        return possible_among(recipe, board, found) if is_complete else None
 
     # More verdicts all but always shorten the search. Where they do not, listing begins later.
     start = bisect_left(range(len(turns)), True, key=lambda n: listing_after(n) is not None)

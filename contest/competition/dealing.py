@@ -7,6 +7,7 @@ import hashlib
 import hmac
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from contest.competition.plan import BoardPlan, CodeSharing, FactoryPlan
@@ -50,13 +51,14 @@ class Dealer:
             for board_number, plan in enumerate(self.boards)
             for game_number in range(plan.games)
         ]
-        games.sort(key=lambda game: self._derive(f"order/{entry_number}/{game[0]}/{game[1]}"))
+        games.sort(
+            key=lambda game: _derive(self.secret, f"order/{entry_number}/{game[0]}/{game[1]}")
+        )
         return [self._game(owner, *game) for game in games]
 
     def sample(self, board_number: int) -> tuple[Code, ...]:
         """Public, and no more like any dealt code than one dealt code is like another."""
-        labels = (f"sample/{board_number}/{number}" for number in range(SAMPLE_SIZE))
-        return tuple(_by_recipe(self.boards[board_number], self._derive(each)) for each in labels)
+        return _sample(self.secret, self.boards[board_number], board_number)
 
     def _game(self, owner: str, board_number: int, game_number: int) -> DealtGame:
         plan = self.boards[board_number]
@@ -65,7 +67,7 @@ class Dealer:
             return DealtGame(board_number)
         if self.codes == "all" and owner == "shared":
             return DealtGame(board_number, code=board.code_at(game_number))
-        drawn = self._derive(f"game/{owner}/{board_number}/{game_number}")
+        drawn = _derive(self.secret, f"game/{owner}/{board_number}/{game_number}")
         match plan.oracle_type:
             case "fair" if not plan.recipe.is_uniform:
                 return DealtGame(board_number, code=_by_recipe(plan, drawn))
@@ -78,8 +80,15 @@ class Dealer:
             case "nice":
                 return DealtGame(board_number)
 
-    def _derive(self, label: str) -> bytes:
-        return hmac.digest(self.secret, label.encode(), "sha512")
+
+def _derive(secret: bytes, label: str) -> bytes:
+    return hmac.digest(secret, label.encode(), "sha512")
+
+
+@lru_cache(128)  # every run of a bot asks for them all
+def _sample(secret: bytes, plan: BoardPlan, board_number: int) -> tuple[Code, ...]:
+    labels = (f"sample/{board_number}/{number}" for number in range(SAMPLE_SIZE))
+    return tuple(_by_recipe(plan, _derive(secret, label)) for label in labels)
 
 
 def _by_recipe(plan: BoardPlan, drawn: bytes) -> Code:

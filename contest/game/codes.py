@@ -72,10 +72,14 @@ def select(codes: Codes, keep: NDArray[np.bool_]) -> Codes:
     return codes.T.compress(keep, axis=1).T
 
 
+def as_rows(codes: Codes) -> NDArray[np.void]:
+    """Each code as one value, which sorts and compares as its digits do."""
+    return np.ascontiguousarray(codes).view(f"V{codes.shape[1]}").ravel()
+
+
 def distinct(codes: Codes) -> Codes:
     """Each code once, in ascending order. `np.unique` by rows takes ten times as long."""
-    rows = np.ascontiguousarray(codes).view(f"V{codes.shape[1]}")
-    return np.unique(rows).view(np.uint8).reshape(-1, codes.shape[1])
+    return np.unique(as_rows(codes)).view(np.uint8).reshape(-1, codes.shape[1])
 
 
 def class_sizes(codes: Codes, guess: Sequence[int]) -> dict[Verdict, int]:

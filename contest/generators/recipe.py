@@ -83,9 +83,9 @@ class Recipe:
     def draw(self, board: Board, random: Random) -> Code:
         return self.code_from(random.getrandbits(8 * DRAWN_BYTES), board)
 
-    def for_bots(self, board: Board, seed: int | None = 0) -> Board:
+    def for_bots(self, board: Board, seed: int = 0) -> Board:
         """The board with this generator's name, and a sample of its codes."""
-        random = Random(None if seed is None else f"sample {seed}")
+        random = Random(f"sample {seed}")
         sample = tuple(self.draw(board, random) for _ in range(SAMPLE_SIZE))
         return Board(board.base, board.length, self.name, sample)
 

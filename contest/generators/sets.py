@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from contest.game.board import Board
-from contest.game.codes import Codes, all_codes
+from contest.game.codes import Codes, all_codes, distinct
 from contest.generators.recipe import Part, Recipe
 
 
@@ -43,10 +43,13 @@ def size_at_most(recipe: Recipe, board: Board) -> int:
 def codes_of(recipe: Recipe, board: Board) -> Codes:
     """Each once. The caller has seen to `size_at_most`."""
     if size_at_most(recipe, board) == board.size:
-        codes = all_codes(board)
-        return codes if Part() in recipe.parts else codes[chances_of(recipe, board, codes) > 0]
+        return possible_among(recipe, board, all_codes(board))
     lists = [_codes_of_part(part, board) for part in recipe.parts]
-    return np.asfortranarray(np.unique(np.vstack(lists), axis=0) if lists[1:] else lists[0])
+    return np.asfortranarray(distinct(np.vstack(lists)) if lists[1:] else lists[0])
+
+
+def possible_among(recipe: Recipe, board: Board, codes: Codes) -> Codes:
+    return codes if Part() in recipe.parts else codes[chances_of(recipe, board, codes) > 0]
 
 
 def chances_of(recipe: Recipe, board: Board, codes: Codes) -> NDArray[np.float64]:

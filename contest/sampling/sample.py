@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from contest.game.codes import Codes
+from contest.game.codes import Codes, as_rows
 from contest.game.evidence import NO_COLOUR, Evidence
 from contest.game.search import TURNS_PER_STEP, search
 from contest.sampling.walk import Terrain
@@ -162,7 +162,7 @@ class _Party:
 
 
 def _as_bytes(codes: Codes) -> list[bytes]:
-    rows: list[bytes] = np.ascontiguousarray(codes).view(f"V{codes.shape[1]}").ravel().tolist()
+    rows: list[bytes] = as_rows(codes).tolist()
     return rows
 
 

@@ -12,7 +12,7 @@ from bots.strategies.interface import Player, Strategy
 from bots.strategies.learner.fitting import ANY_CODE, Chances, fit
 from bots.strategies.learner.walk import walk_in
 from contest.game.board import Board, Code
-from contest.game.codes import Codes, score_all, select
+from contest.game.codes import Codes, as_rows, score_all, select
 from contest.game.evidence import Evidence
 from contest.game.notation import verdict_index
 from contest.game.verdict import Turn
@@ -151,6 +151,5 @@ def _is_unbiased(by_part: dict[Part, Suspects]) -> bool:
 
 def _merged(codes: Codes, chances: Chances) -> Suspects:
     """Each code once, with the sum of its chances."""
-    rows = np.ascontiguousarray(codes).view(f"V{codes.shape[1]}").ravel()
-    _, firsts, groups = np.unique(rows, return_index=True, return_inverse=True)
+    _, firsts, groups = np.unique(as_rows(codes), return_index=True, return_inverse=True)
     return Suspects(codes[firsts], np.bincount(groups, chances).astype(np.float64))

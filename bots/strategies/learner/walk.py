@@ -16,6 +16,7 @@ from contest.game.codes import Codes, distinct
 from contest.game.compiler import inlined, kernel
 from contest.game.evidence import LANES, Evidence
 from contest.generators.recipe import Part
+from contest.sampling.walk import FULL_WEIGHT
 
 WALKERS = 8
 MOST_WALKERS = 40
@@ -142,7 +143,7 @@ def _misfit(evidence: Evidence, choices: _Choices, tally: _Tally) -> int:
         for lane in range(LANES):
             turn = np.uint64(block * LANES + lane)
             wrong, amiss = full_errors[turn], shared_errors[turn]
-            squares = np.int32(squares + np.int16(2 * wrong * wrong + amiss * amiss))
+            squares = np.int32(squares + np.int16(FULL_WEIGHT * wrong * wrong + amiss * amiss))
         misfit += int(squares)
     return misfit
 

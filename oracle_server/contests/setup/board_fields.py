@@ -86,5 +86,7 @@ def preview_of(typed: Mapping[str, str]) -> Preview | None:
         check_on_board(recipe, board)
     except InvalidRecipe as fault:
         return Preview([f"The generator {fault}."], [])
+    if recipe.is_uniform:
+        return None
     codes = [recipe.draw(board, Random()) for _ in range(_CODES_SHOWN)]
-    return None if recipe.is_uniform else Preview(in_words(recipe, board), codes)
+    return Preview(in_words(recipe, board), codes)
