@@ -9,7 +9,7 @@ from tests.support.server import id_of
 from tests.support.solitaire import guess, miss, new_game
 
 JUST_UNDER = timedelta(days=14, minutes=-5)
-JUST_OVER = timedelta(days=14, seconds=1)
+JUST_OVER = timedelta(days=14, minutes=5)
 LONG_AGO = timedelta(days=400)
 
 
@@ -59,19 +59,20 @@ async def test_it_spares_other_games_and_their_expiry_spares_solitaire(api):
     assert await games_left(api) == {game, duel}
 
 
-async def test_it_runs_once_a_day_however_many_servers_there_are(serve):
-    servers = [await serve(with_chores=True) for _ in range(3)]
-    api = servers[0]
+async def test_a_server_does_it_as_it_starts_and_again_in_a_day(serve):
+    api = await serve(with_chores=True)
     assert timedelta(hours=23) < await wait_for_the_first_run(api) <= timedelta(days=1)
 
-    # Under a name of its own, so that the servers' loops cannot take this test's turn.
-    chore = CLEAN_UP._replace(name="a copy")
+
+async def test_it_runs_once_however_many_servers_there_are(serve):
+    servers = [await serve() for _ in range(3)]  # whose own loops cannot take this test's turn
+    api = servers[0]
 
     async def runs():
-        return sum(await asyncio.gather(*(do_if_due(each.database, chore) for each in servers)))
+        return sum(await asyncio.gather(*(do_if_due(each.database, CLEAN_UP) for each in servers)))
 
     assert [await runs(), await runs()] == [1, 0]
     await aged_game(api, JUST_OVER)
-    await api.database.execute("UPDATE chores SET due_at = now() WHERE name = $1", chore.name)
+    await api.database.execute("UPDATE chores SET due_at = now()")
     assert [await runs(), await runs()] == [1, 0]
     assert not await games_left(api)

@@ -240,9 +240,9 @@ async def test_an_afternoon_in_which_twelve_teams_improve_and_the_best_last_bot_
         await enter("Hares", "first-consistent", laptop="Team A")
     await asyncio.gather(*(enter(team, "random-consistent") for team in crowd))
     slowly = asyncio.create_task(enter("Tortoises", "knuth", pause=0.6))
-    await expect(projector.locator("#board .running")).to_contain_text("new run")
-    await slowly
     tortoises = projector.locator("#board li", has_text="Tortoises")
+    await expect(tortoises.locator(".running")).to_contain_text("new run")
+    await slowly
     await expect(tortoises.locator(".move-up")).to_contain_text("10")
 
     # The hares end on a worse bot than their first, and the tortoises finish behind the freeze.
