@@ -168,7 +168,9 @@ CREATE TABLE entries (
     source_sha256    text,  -- set if a judge plays it. Then created_at is the time of handing in.
     is_final         boolean NOT NULL DEFAULT false,
     is_replaced      boolean NOT NULL DEFAULT false,  -- a newer ranked entry has ended it
-    with_token       boolean NOT NULL DEFAULT false  -- so whoever holds it is of the team
+    with_token       boolean NOT NULL DEFAULT false,  -- so whoever holds it is of the team
+    -- Random, since a database that is put back gives its ids out again. Old entries have none.
+    salt             bytea
 );
 
 CREATE INDEX entries_by_team ON entries (team_id);
@@ -664,4 +666,4 @@ CREATE TABLE push_identity (
     private_key text NOT NULL
 );
 
-INSERT INTO schema_migrations (version) SELECT generate_series(1, 16);
+INSERT INTO schema_migrations (version) SELECT generate_series(1, 17);

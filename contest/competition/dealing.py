@@ -1,4 +1,4 @@
-"""Derives every code, evil seed and order of a contest from its one secret.
+"""Derives every code, evil seed and order of a contest from its secret and each entry's salt.
 
 Contests in progress and published audits depend on these derivations: they can never change.
 """
@@ -16,6 +16,7 @@ from contest.generators.recipe import DRAWN_BYTES, SAMPLE_SIZE
 
 SECRET_BYTES = 32
 SEED_BYTES = 16
+SALT_BYTES = 16
 
 
 class DealtGame(NamedTuple):
@@ -43,17 +44,16 @@ class Dealer:
             lines += [line, *([] if plan.recipe.is_uniform else plan.recipe.lines)]
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
-    def deal(self, entry_number: int, *, fresh: bool) -> Sequence[DealtGame]:
+    def deal(self, entry_number: int, salt: bytes | None, *, fresh: bool) -> Sequence[DealtGame]:
         """An entry's games in its own order: on the contest's codes, or on `fresh` ones."""
-        owner = str(entry_number) if fresh else "shared"
+        entry = f"{entry_number}-{salt.hex()}" if salt else str(entry_number)
+        owner = entry if fresh else "shared"
         games = [
             (board_number, game_number)
             for board_number, plan in enumerate(self.boards)
             for game_number in range(plan.games)
         ]
-        games.sort(
-            key=lambda game: _derive(self.secret, f"order/{entry_number}/{game[0]}/{game[1]}")
-        )
+        games.sort(key=lambda game: _derive(self.secret, f"order/{entry}/{game[0]}/{game[1]}"))
         return [self._game(owner, *game) for game in games]
 
     def sample(self, board_number: int) -> tuple[Code, ...]:

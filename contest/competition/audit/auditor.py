@@ -96,10 +96,7 @@ def _check_rules(head: Head) -> None:
 
 
 def _open_commitment(head: Head, noted: str | None) -> Dealer:
-    try:
-        secret = bytes.fromhex(head["secret"])
-    except ValueError:
-        raise Fault("The secret is not hexadecimal.") from None
+    secret = _from_hex(head["secret"], "The secret")
     plans = tuple(_checked_plan(board, number) for number, board in enumerate(head["boards"]))
     dealer = Dealer(secret, plans, head["codes"])
     if dealer.commitment != head["commitment"]:
@@ -112,6 +109,13 @@ def _open_commitment(head: Head, noted: str | None) -> Dealer:
         if plan.games < 1 or (dealer.codes == "all" and plan.games != plan.board.size):
             raise Fault(f"Board {number} cannot have {plan.games:,} games.")
     return dealer
+
+
+def _from_hex(text: str, subject: str) -> bytes:
+    try:
+        return bytes.fromhex(text)
+    except ValueError:
+        raise Fault(f"{subject} is not hexadecimal.") from None
 
 
 def _checked_plan(board: BoardRecord, number: int) -> BoardPlan:
@@ -135,7 +139,8 @@ def _check_games(
     boards, kind = head["boards"], RESULTS[rules_of(head)["scoring"]]
     finished: list[FinishedGame] = []
     to_adjust: dict[int, list[History]] = defaultdict(list)
-    for position, dealt in enumerate(dealer.deal(entry["entry"], fresh=entry["fresh_codes"])):
+    salt = _from_hex(entry.get("salt", ""), f"{named(entry)}: its salt")
+    for position, dealt in enumerate(dealer.deal(entry["entry"], salt, fresh=entry["fresh_codes"])):
         game, plan = next(unread, None), dealer.boards[dealt.board_number]
         if game is None or (game["entry"], game["position"]) != (entry["entry"], position):
             found = f"game {game['position']} of entry {game['entry']}" if game else "nothing"

@@ -67,6 +67,8 @@ class EntryRecord(TypedDict):
     fresh_codes: bool
     regranted: bool
     voided: bool
+    salt: NotRequired[str]
+    """In hexadecimal. Its games are dealt from this and the secret."""
     replaces: NotRequired[bool]
     """Ranked, although its team had entered before."""
     source_sha256: NotRequired[str]

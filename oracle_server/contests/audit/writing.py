@@ -195,6 +195,8 @@ def _entry(entry: Entry, contest: Contest) -> record.EntryRecord:
         regranted=entry.regranted,
         voided=entry.voided,
     )
+    if entry.salt:
+        listed["salt"] = entry.salt.hex()
     if entry.replaces:
         listed["replaces"] = True
     if entry.source_sha256:

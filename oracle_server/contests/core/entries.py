@@ -32,7 +32,7 @@ _ENTRIES = f"""
     SELECT entries.id, contest_id, team_id, teams.name AS team_name, category, resume_id, kind,
            software_version, key_hash, fresh_codes, regranted, replaces, entries.created_at,
            voided_at IS NOT NULL AS voided, reference_bot, source_sha256, is_final,
-           is_final AND {IN_FINAL} IS NOT TRUE AS is_annulled, is_replaced, with_token
+           is_final AND {IN_FINAL} IS NOT TRUE AS is_annulled, is_replaced, with_token, salt
     FROM entries JOIN teams ON teams.id = team_id JOIN contests ON contests.id = contest_id
 """
 _OF_TEAMS = f"{_ENTRIES} WHERE team_id = ANY($1) ORDER BY 1"

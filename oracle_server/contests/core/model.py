@@ -303,6 +303,7 @@ class Entry:
     is_replaced: bool
     """A newer ranked entry has ended it. That may be hidden by a freeze."""
     with_token: bool
+    salt: bytes | None = field(repr=False)
 
     @property
     def in_final(self) -> bool:

@@ -1,7 +1,9 @@
 """The terms of a new entry, and storing it with its games."""
 
 import asyncio
+import secrets
 
+from contest.competition.dealing import SALT_BYTES
 from contest.competition.entry_terms import GRADED, EntryTerms, terms_of_entry
 from oracle_server.contests.core.entries import load_entry
 from oracle_server.contests.core.model import Contest, Entry, Team
@@ -71,6 +73,7 @@ async def store_entry(
         "entries",
         team_id=team.id,
         resume_id=resume_id,
+        salt=secrets.token_bytes(SALT_BYTES),
         kind=terms.kind,
         fresh_codes=terms.fresh_codes,
         replaces=terms.replaces,
@@ -94,7 +97,9 @@ async def deal_again(
 
 async def _deal(connection: Connection, contest: Contest, resume_id: str) -> Entry:
     entry = await load_entry(connection, resume_id)
-    games = await asyncio.to_thread(contest.dealer.deal, entry.id, fresh=entry.fresh_codes)
+    games = await asyncio.to_thread(
+        contest.dealer.deal, entry.id, entry.salt, fresh=entry.fresh_codes
+    )
     factories = await factories_of(connection, contest.id) if contest.factories else []
     relayed_to = [
         each.id if contest.boards[each.board_number].is_relayed else None for each in factories

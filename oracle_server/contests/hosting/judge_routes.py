@@ -64,7 +64,9 @@ async def enter_under_lease(request: web.Request, queue: Queue) -> DealtEntryRep
     Whatever was played under an earlier lease is discarded.
     """
     contest, entry = await queue.enter(request.match_info["lease"])
-    games = await asyncio.to_thread(contest.dealer.deal, entry.id, fresh=entry.fresh_codes)
+    games = await asyncio.to_thread(
+        contest.dealer.deal, entry.id, entry.salt, fresh=entry.fresh_codes
+    )
     return DealtEntryReply(
         **await entry_reply(queue.database, contest, entry, links_within(request.app)),
         dealt=[Dealt(board_number=game.board_number, code=game.code) for game in games],

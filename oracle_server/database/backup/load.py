@@ -26,10 +26,14 @@ _A_GUESS_HAS_NO_GAME = """
     SELECT EXISTS (SELECT FROM guesses WHERE NOT EXISTS (SELECT FROM games WHERE id = game_id))
 """
 
-# Ids given out since the backup must not come again: an entry's codes follow from its id, and the
-# log names teams that are gone. No record has those ids, but none can have outrun the clock.
-_SKIP_USED_IDS = """
-    SELECT setval($1::text, greatest(max({}), (date_part('epoch', now()) * 1e6)::bigint)) FROM {}
+_MOVE_SEQUENCE = "SELECT setval($1::text, max({})) FROM {}"
+
+# The log names teams and entries that are gone, and must not seem to name new ones.
+_SKIP_LOGGED_IDS = """
+    SELECT setval(pg_get_serial_sequence('teams', 'id'), max(id))
+    FROM (SELECT id FROM teams UNION ALL SELECT team_id FROM acts) AS known;
+    SELECT setval(pg_get_serial_sequence('entries', 'id'), max(id))
+    FROM (SELECT id FROM entries UNION ALL SELECT unnest(entry_ids) FROM acts) AS known
 """
 
 
@@ -56,11 +60,13 @@ async def load(
             )
         await migrate(connection, migrations)
         if saved_version == known:
-            return await _replace_tables(connection, archive)
-        with tempfile.TemporaryFile() as file, ZipFile(file, "w") as files:
-            upgraded, left_out = await _upgrade(connection, archive, migrations, files)
-            await _replace_tables(connection, upgraded)
-            return left_out
+            left_out = await _replace_tables(connection, archive)
+        else:
+            with tempfile.TemporaryFile() as file, ZipFile(file, "w") as files:
+                upgraded, left_out = await _upgrade(connection, archive, migrations, files)
+                await _replace_tables(connection, upgraded)
+        await connection.execute(_SKIP_LOGGED_IDS)
+        return left_out
 
 
 async def _holds_data(connection: PlainConnection) -> bool:
@@ -106,8 +112,8 @@ async def _replace_tables(connection: PlainConnection, archive: Archive) -> list
         await _copy_in(connection, archive, table)
         for column in columns[table.name]:
             if column.sequence:
-                skip = _SKIP_USED_IDS.format(quoted(column.name), quoted(table.name))
-                await connection.execute(skip, column.sequence)
+                move = _MOVE_SEQUENCE.format(quoted(column.name), quoted(table.name))
+                await connection.execute(move, column.sequence)
     await connection.execute(f"ANALYZE {names}")
     for key in keys:
         await connection.execute(

@@ -107,7 +107,7 @@ def test_codes_come_in_exactly_their_proportions(drawn):
 def test_a_contest_deals_parts_by_their_weights():
     recipe = Recipe("mine", (Part(9, palette=(0,)), Part(1, palette=(1, 2), pattern="ab")))
     dealer = Dealer(bytes(32), (BoardPlan(3, 4, "fair", 4_000, 10, generator=recipe),), "shared")
-    counts = Counter(game.code for game in dealer.deal(1, fresh=False))
+    counts = Counter(game.code for game in dealer.deal(1, None, fresh=False))
     expected = {(0, 0, 0, 0): 3_600, (1, 2, 1, 2): 200, (2, 1, 2, 1): 200}
     assert counts == pytest.approx(expected, abs=50)
 
@@ -145,7 +145,7 @@ def test_the_other_built_in_generators_favour_few_colours():
 def test_the_built_in_generators_never_change():
     plans = tuple(BoardPlan(9, 7, "fair", 20, 100, generator=name) for name in BUILT_IN)
     dealer = Dealer(bytes(32), plans, "shared")
-    dealt = repr((dealer.commitment, [game.code for game in dealer.deal(1, fresh=True)]))
+    dealt = repr((dealer.commitment, [game.code for game in dealer.deal(1, None, fresh=True)]))
     assert hashlib.sha256(dealt.encode()).hexdigest()[:16] == "3fe326df860e082b"
 
 

@@ -1,12 +1,18 @@
-"""After a restore, no entry gets an id or codes that were dealt before."""
+"""After a restore or a snapshot, no entry gets codes that were dealt before."""
 
 import asyncio
+import shutil
 from contextlib import ExitStack
 
 import pytest
+from yarl import URL
 
+from oracle_server.database.migrate import migrate
+from oracle_server.database.private.cluster import private_cluster
+from oracle_server.settings import Settings
 from tests.oracle_server.database.test_backup import back_up, restore
 from tests.support.organising import Organised, organise
+from tests.support.postgres import on_connection
 
 
 @pytest.fixture
@@ -37,6 +43,35 @@ async def test_no_codes_come_again_even_from_the_same_backup(api, database_url, 
     assert len(set(dealt)) == 9
 
 
+async def test_no_codes_come_again_from_a_copy_of_the_data_folder(serve, used_data_dir, tmp_path):
+    async def on_folder(folder, act):
+        with private_cluster(Settings(data_dir=folder)) as url:
+            await asyncio.to_thread(on_connection, url, migrate)
+            api = await serve(database_url=url)
+            result = await act(api)
+            await api.stop()
+            return result
+
+    async def create(api):
+        return (await organise(api, base=100, length=10, codes="private")).contest
+
+    async def enter(api):
+        moved = {"self": api.url + URL(contest["self"]).path}
+        cup = Organised(api, contest | moved | {"entry": api.url + URL(contest["entry"]).path})
+        codes = await codes_of(cup)
+        await cup.post("/reveal")
+        [entry] = (await cup.verified_record())["entries"]
+        return entry["entry"], set(codes)
+
+    contest = await on_folder(used_data_dir, create)
+    snapshot = shutil.copytree(used_data_dir, tmp_path / "snapshot")
+    lost_id, lost_codes = await on_folder(used_data_dir, enter)
+    new_id, new_codes = await on_folder(snapshot, enter)
+
+    assert (new_id, len(new_codes)) == (lost_id, 3)
+    assert not new_codes & lost_codes
+
+
 async def test_a_record_is_sound_though_the_backup_lacks_the_newest_entry(
     api, database_url, restored, tmp_path
 ):
@@ -52,5 +87,5 @@ async def test_a_record_is_sound_though_the_backup_lacks_the_newest_entry(
     await cup.post("/reveal")
 
     [kept] = (await cup.verified_record())["entries"]
-    assert entry["id"] < kept["entry"] < 2**53  # which JavaScript can still count to
+    assert (kept["entry"], kept["team"]) == (entry["id"] + 1, 2)
     assert "New" in await cup.api.page(f"{cup.uri}/standings/{kept['entry']}")
