@@ -292,6 +292,16 @@ CREATE FUNCTION delete_guesses() RETURNS trigger LANGUAGE plpgsql
 CREATE TRIGGER guesses_go_with_their_game AFTER DELETE ON games
     FOR EACH ROW EXECUTE FUNCTION delete_guesses();
 
+-- Guesses move here once their game is over or idle. `turns` is a zlib stream of their attempt,
+-- full_count, partial_count, made_at and digits, each in PostgreSQL's binary format.
+CREATE TABLE packs (
+    game_id       text COLLATE "C" NOT NULL REFERENCES games ON DELETE CASCADE,
+    first_attempt smallint NOT NULL,
+    last_attempt  smallint NOT NULL,
+    turns         bytea NOT NULL,
+    PRIMARY KEY (game_id, first_attempt)
+);
+
 -- The remote side of a relayed game, from its first guess on.
 CREATE TABLE relays (
     game_id    text COLLATE "C" PRIMARY KEY REFERENCES games ON DELETE CASCADE,
@@ -666,4 +676,4 @@ CREATE TABLE push_identity (
     private_key text NOT NULL
 );
 
-INSERT INTO schema_migrations (version) SELECT generate_series(1, 17);
+INSERT INTO schema_migrations (version) SELECT generate_series(1, 18);

@@ -18,6 +18,7 @@ from oracle_server.games.cached_store import CachedStore
 from oracle_server.games.engine import ENGINE, Engine
 from oracle_server.games.evil_queue import EvilQueue
 from oracle_server.games.kernels import compiling
+from oracle_server.games.packs import PACKING
 from oracle_server.games.store import CONNECTION_SET_UP, GameStore
 from oracle_server.oracles import feature as oracles
 from oracle_server.outbox import feature as outbox
@@ -44,7 +45,7 @@ FEATURES = [
     outbox.FEATURE,
     Feature(
         [*service.routes, *reference.routes, *assets.routes],
-        chores=lambda settings: [sweep("throttles", "resets_at"), sweep("sent_forms")],
+        chores=lambda settings: [PACKING, sweep("throttles", "resets_at"), sweep("sent_forms")],
     ),
 ]
 ROUTES = tuple(route for feature in FEATURES for route in feature.routes)

@@ -99,6 +99,7 @@ class CachedStore:
 
 
 def _attempts_needed(run: Run, game: StoredGame) -> list[Attempts]:
+    length = game.setup.board.length
     if game.setup.is_slow and game.attempts:
-        return [Attempts(game.id, 1, game.attempts)]
-    return [Attempts(game.id, attempt, attempt) for attempt in run.repeated_attempts(game)]
+        return [Attempts(game.id, length, 1, game.attempts)]
+    return [Attempts(game.id, length, each, each) for each in run.repeated_attempts(game)]

@@ -8,10 +8,11 @@ from asyncpg import Record
 from pydantic_core import to_json
 
 from contest.game.board import Board, Code
-from contest.game.verdict import Turn, Verdict
+from contest.game.verdict import Turn
 from oracle_server.base.metrics import GUESSES_PER_COMMIT
 from oracle_server.database.pool import Database
 from oracle_server.games.model import Closure, Setup, StoredGame
+from oracle_server.games.packs import turn_columns, turns_in
 from oracle_server.games.run import Run
 
 GAME_COLUMNS = """
@@ -54,11 +55,9 @@ _READ_AHEAD = f"""
     WHERE games.entry_id = furthest.entry_id AND games.attempts = 0
 """
 
-_LOAD_TURNS = """
-    SELECT game_id, attempt, digits, full_count, partial_count
-    FROM unnest($1::text[], $2::int[], $3::int[]) AS wanted (id, first, last), LATERAL (
-        SELECT * FROM guesses WHERE game_id = wanted.id AND attempt BETWEEN first AND last OFFSET 0
-    ) AS guesses
+_LOAD_TURNS = f"""
+    SELECT wanted.*, {turn_columns("wanted.id", "first", "last")}
+    FROM unnest($1::text[], $2::int[], $3::int[], $4::int[]) AS wanted (id, length, first, last)
 """
 
 # Stores a run only if its game is still at the attempt that it was played from, and still open.
@@ -146,6 +145,7 @@ def _split(codes: bytes, length: int) -> tuple[Code, ...]:
 
 class Attempts(NamedTuple):
     game_id: str
+    length: int
     first: int
     last: int
 
@@ -166,9 +166,9 @@ class GameStore:
 
     async def load_turns(self, wanted: list[Attempts]) -> dict[str, dict[int, Turn]]:
         turns: dict[str, dict[int, Turn]] = defaultdict(dict)
-        rows = await self._database.fetch(_LOAD_TURNS, *zip(*wanted, strict=True))
-        for game_id, attempt, digits, full, partial in rows:
-            turns[game_id][attempt] = Turn(tuple(digits), Verdict(full, partial))
+        for row in await self._database.fetch(_LOAD_TURNS, *zip(*wanted, strict=True)):
+            for stored in turns_in(row, row["first"], row["last"]):
+                turns[row["id"]][stored.attempt] = stored.turn
         return turns
 
     async def probe(self) -> None:

@@ -6,11 +6,12 @@ from datetime import datetime
 from typing import NamedTuple
 
 from contest.game.board import MAX_GUESSES, UNIFORM
-from contest.game.verdict import Turn, Verdict
+from contest.game.verdict import Turn
 from oracle_server.base.tokens import is_id
 from oracle_server.database.pool import Database, Queryable
 from oracle_server.games import refusals
 from oracle_server.games.model import GameKind, StoredGame
+from oracle_server.games.packs import turn_columns, turns_in
 from oracle_server.games.progress import Progress
 from oracle_server.games.store import GAME_COLUMNS, game_from
 
@@ -18,18 +19,14 @@ ROWS_AT_ONCE = 1_000  # games and guesses
 
 _TRANSCRIPT = f"""
     SELECT {GAME_COLUMNS}, created_at, generator,
-           ARRAY(SELECT (digits, full_count, partial_count, made_at)
-                 FROM guesses WHERE game_id = games.id ORDER BY attempt) AS turns
+           {turn_columns("games.id", "1", "attempts")}
     FROM games
     WHERE id = $1 AND kind = ANY($2)
 """
 
-# All of a game's turns come as one string: each as full, partial and the guess's digits.
 _PLAYED_GAMES = f"""
     SELECT {GAME_COLUMNS}, position, board_number, deadline IS NOT NULL AS forfeited,
-           (SELECT string_agg(set_byte(set_byte('\\x0000', 0, full_count), 1, partial_count)
-                              || digits, '' ORDER BY attempt)
-            FROM guesses WHERE game_id = games.id AND attempt <= $2) AS turns
+           {turn_columns("games.id", "1", "$2")}
     FROM games
     WHERE id = ANY($1)
     ORDER BY position
@@ -67,8 +64,8 @@ async def read_transcript(
     row = await database.fetchrow(_TRANSCRIPT, game_id, list(kinds)) if is_id(game_id) else None
     if row is None:
         raise refusals.unknown_game()
-    turns = [Turn(tuple(turn[0]), Verdict(turn[1], turn[2])) for turn in row["turns"]]
-    times = [turn[3] for turn in row["turns"]]
+    stored = list(turns_in(row, 1, row["attempts"]))
+    turns, times = [each.turn for each in stored], [each.made_at for each in stored]
     return Transcript(game_from(row), row["created_at"], turns, times, row["generator"] or UNIFORM)
 
 
@@ -91,7 +88,7 @@ async def read_played_games(
                     game_from(row),
                     row["position"],
                     row["board_number"],
-                    _turns(row["turns"] or b"", row["length"]),
+                    [stored.turn for stored in turns_in(row, 1, max_turns)],
                     row["forfeited"],
                 )
                 for row in rows
@@ -105,10 +102,3 @@ async def wait_for_guesses_under_way(database: Database) -> None:
     while writers:
         await asyncio.sleep(0.02)
         writers &= set(await database.fetchval(_WRITERS))
-
-
-def _turns(packed: bytes, length: int) -> list[Turn]:
-    return [
-        Turn(tuple(packed[at + 2 : at + 2 + length]), Verdict(packed[at], packed[at + 1]))
-        for at in range(0, len(packed), length + 2)
-    ]

@@ -14,7 +14,7 @@ OWNERS = {
     "contests/standings": "luck_tests scorings reference_games",
     "database": "schema_migrations chores throttles",
     "factories": "factories relays",
-    "games": "games guesses",
+    "games": "games guesses packs",
     "outbox": "outbox letters push_identity",
     "players/accounts": "players credentials newcomers",
     "players/duels": "preferences lobby challenges duels rounds records",

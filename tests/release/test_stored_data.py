@@ -20,6 +20,7 @@ from oracle_server.database.backup.archive import open_archive
 from oracle_server.database.backup.load import load
 from oracle_server.database.backup.save import COPY_SETTINGS
 from oracle_server.database.migrate import MIGRATIONS, migrate, schema_version
+from oracle_server.games.packs import pack_guesses
 from tests.release.comparing import changes
 from tests.release.scenes import TERMS
 from tests.support.duels import Duellist
@@ -168,6 +169,7 @@ def comparable(reply, origin, later=timedelta()):
 
 async def test_standings_teams_games_and_players_read_as_they_did(release, serve, mail, age):
     api, found = await serve(email_gateway=release.kept.get("member_tokens") and mail.url), []
+    assert await pack_guesses(api.database)
     for pinned in release.read("replies"):
         headers = {"Authorization": f"Bearer {pinned['token']}"} if pinned["token"] else {}
         now = json.dumps(await api.get(pinned["uri"], headers=headers))
@@ -187,6 +189,8 @@ async def test_a_revealed_contest_has_the_record_that_it_had(release, api, age):
     before = comparable(release.read("audit"), api.url, age) | {"format": FORMAT}
     verify(now)
     assert list(changes(before, comparable(now, api.url))) == []
+    assert await pack_guesses(api.database, timedelta())
+    assert await api.get(release.kept["contests"]["revealed"] + "/audit") == now
 
 
 async def finish(api, uri):
@@ -208,6 +212,7 @@ async def test_its_open_games_can_be_finished(release, serve):
     # The other server is long gone. One that has forgotten the games takes its place.
     await api.database.execute("UPDATE factories SET uri = $1", f"{api.url}/neworacle")
     await api.database.execute("UPDATE relays SET remote_uri = $1", f"{api.url}/oracle/forgotten")
+    assert await pack_guesses(api.database, timedelta())
 
     for uri in release.kept["evil_games"]:
         await finish(api, uri)

@@ -3,6 +3,7 @@
 Each is planned on tables of one size, and then run on large ones, as on a server's first day.
 """
 
+import zlib
 from datetime import timedelta
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from contest.game.verdict import Verdict
 from oracle_server.database import pool
 from oracle_server.database.pool import open_database
-from oracle_server.games import lifecycle, luck, progress, transcripts
+from oracle_server.games import lifecycle, luck, packs, progress, transcripts
 from oracle_server.games.run import Run
 from oracle_server.games.store import CONNECTION_SET_UP, Attempts, GameStore, game_from
 from oracle_server.settings import Settings
@@ -33,7 +34,9 @@ _ADD_ENTRIES = f"""
            CASE WHEN done THEN n::text::xid8 END, place > 2, CASE WHEN place <= 2 THEN 0 END
     FROM generate_series(FIRST, LAST) AS n, generate_series(1, {GAMES}) AS place,
          LATERAL (SELECT place <= FINISHED) AS game (done);
-    INSERT INTO guesses SELECT id, 1, code, 1, 0 FROM games WHERE solved AND entry_id >= FIRST
+    INSERT INTO guesses SELECT id, 1, code, 1, 0 FROM games WHERE solved AND entry_id >= FIRST;
+    INSERT INTO packs SELECT id, 9, 9, '\\x{zlib.compress(b"").hex()}' FROM games
+    WHERE solved AND entry_id >= FIRST
 """
 _ADD_ORACLES = """
     INSERT INTO games (id, kind, base, length, oracle_type, max_guesses)
@@ -80,7 +83,7 @@ OF_THE_ENGINE = {
     "append": append,
     "load": lambda c: GameStore(c).load_games([OPEN]),
     "read ahead": lambda c: GameStore(c).read_ahead([OPEN]),
-    "turns": lambda c: GameStore(c).load_turns([Attempts(PLAYED, 1, 1)]),
+    "turns": lambda c: GameStore(c).load_turns([Attempts(PLAYED, 1, 1, 1)]),
     "allowance": lambda c: progress.guesses_made(c, [ENTRY]),
 }
 OF_THE_REST = {
@@ -94,6 +97,9 @@ OF_THE_REST = {
     "to adjust": lambda c: luck.games_awaiting_luck(c, ENTRY, 500),
     "missed": lambda c: luck.queue_missed_games(c, [ENTRY], [0]),
     "played": read_played,
+    "transcript": lambda c: c.fetch(transcripts._TRANSCRIPT, PLAYED, ["contest"]),
+    "to pack": lambda c: c.fetch(packs._NEXT_GAMES, "", 10),
+    "pack": lambda c: c.fetch(packs._TAKE_GUESSES, [PLAYED], packs.IDLE),
     "store luck": lambda c: luck.store_luck(c, {PLAYED: 1}),
     "adjusted": lambda c: luck.read_adjusted(c, [ENTRY], None),
     "restamp": lifecycle.restamp_foreign_games,
@@ -142,8 +148,8 @@ async def test_no_plan_scans_a_table_that_has_grown(new_database_url, beginning,
         first = await rest.fetchval("SELECT count(*) + 1 FROM entries")
         await rest.execute(entries(first, LARGE))
 
-        # These two tables can grow a thousandfold in the few seconds for which a plan is kept.
-        assert [await wasteful(*each, "^(games|guesses)") for each in pools] == [{}, {}]
+        # These tables can grow a thousandfold in the few seconds for which a plan is kept.
+        assert [await wasteful(*each, "^(games|guesses|packs)") for each in pools] == [{}, {}]
         monkeypatch.setattr(pool, "PLAN_SECONDS", 0)
         for database, _ in pools:
             await database.execute("SELECT")

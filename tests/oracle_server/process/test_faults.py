@@ -1,8 +1,9 @@
-"""Bots play on two servers while the servers and PostgreSQL are killed. See --kills."""
+"""Bots play, and their guesses are packed, while the servers and PostgreSQL are killed."""
 
 import asyncio
 from collections import defaultdict
 from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 from random import Random
 
@@ -10,10 +11,12 @@ import aiohttp
 import psutil
 
 from contest import score
+from oracle_server.database.pool import DatabaseAway, open_database
 from oracle_server.database.private.cluster import private_cluster
+from oracle_server.games.packs import pack_guesses, turn_columns, turns_in
 from oracle_server.settings import Settings
 from tests.oracle_server.process.fault_bots import LISTABLE, Bots, all_codes
-from tests.support.postgres import fetch, run
+from tests.support.postgres import fetch, fetch_value, on_connection, run
 from tests.support.processes import (
     PATIENCE_SECONDS,
     call,
@@ -53,7 +56,17 @@ def plan_kills(count, servers, data_dir, random):
     return [*kills, postgresql]
 
 
-async def play_under_fire(contest, servers, kills, random):
+async def keep_packing(url, bots):
+    """Games at play too, and so often that kills strike in the middle. So do the servers."""
+    async with open_database(Settings(database_url=url), size=1, query_seconds=20) as database:
+        while not bots.winding_up:
+            with suppress(DatabaseAway):
+                await database.execute("UPDATE chores SET due_at = now()")
+                await pack_guesses(database, timedelta(seconds=0.05))
+            await asyncio.sleep(0.02)
+
+
+async def play_under_fire(url, contest, servers, kills, random):
     async def let_the_bots_play():
         target = bots.guesses + random.randint(200, 400)
         async with asyncio.timeout(PATIENCE_SECONDS):
@@ -63,6 +76,7 @@ async def play_under_fire(contest, servers, kills, random):
     async with aiohttp.ClientSession() as session, asyncio.TaskGroup() as tasks:
         bots = Bots(session, servers, random)
         tasks.create_task(bots.watch(contest))
+        tasks.create_task(keep_packing(url, bots))
         for number in range(6):
             tasks.create_task(bots.keep_entering(contest, f"bot{number}", in_batches=number < 2))
         for kill in kills:
@@ -75,10 +89,11 @@ async def play_under_fire(contest, servers, kills, random):
 
 def stored_turns(url):
     turns = defaultdict(list)
-    query = "SELECT game_id, attempt, digits, full_count, partial_count FROM guesses ORDER BY 1, 2"
-    for game, attempt, digits, *verdict in fetch(url, query):
-        turns[game].append((tuple(digits), tuple(verdict)))
-        assert attempt == len(turns[game])
+    query = f"SELECT id, length, {turn_columns('games.id', '0', '32767')} FROM games"
+    for game in on_connection(url, lambda connection: connection.fetch(query)):
+        for attempt, turn, _ in turns_in(game, 0, 32767):
+            turns[game["id"]].append(turn)
+            assert attempt == len(turns[game["id"]])
     return turns
 
 
@@ -131,10 +146,12 @@ def test_nothing_acknowledged_is_lost_doubled_or_changed_by_sigkill(
         contest_path = contest["self"].removeprefix(servers[0].url)
 
         kills = plan_kills(count, servers, used_data_dir, random)
-        bots = run(play_under_fire(contest, servers, kills, random))
+        bots = run(play_under_fire(url, contest, servers, kills, random))
 
-        print(f"{count} kills, {bots.guesses:,} guesses, {bots.retries:,} retries")
+        packs = fetch_value(url, "SELECT count(*) FROM packs")
+        print(f"{count} kills, {bots.guesses:,} guesses, {packs:,} packs, {bots.retries:,} retries")
         assert bots.retries > 0
+        assert packs > 0
         turns = stored_turns(url)
         assert turns == bots.told
         assert_every_game_is_sound(url, turns)
