@@ -17,6 +17,7 @@ from oracle_server.contests.entering import pages as entering_pages, routes as e
 from oracle_server.contests.entering.door import Door
 from oracle_server.contests.entering.entrance import Entrance
 from oracle_server.contests.entering.refusal_log import RefusalLog
+from oracle_server.contests.erasing import routes as erasing
 from oracle_server.contests.finals import routes as finals
 from oracle_server.contests.frame import sign_in
 from oracle_server.contests.grades import routes as grades
@@ -90,7 +91,7 @@ _WITH_ROUTES = (
     grades,
     hosting, judge_routes, rejudging, hand_in_form, bot_page, hosting_console, operator_page,
     starters, samples,
-    similarity,
+    similarity, erasing,
     sign_in,
 )  # fmt: skip
 

@@ -139,6 +139,16 @@ async def connect(settings: Settings) -> "asyncpg.Connection[Record]":
     return connection
 
 
+async def convert_json(connection: "asyncpg.Connection[Record]") -> None:
+    """Has `jsonb` come and go as Python's values."""
+    await connection.set_type_codec(
+        "jsonb",
+        schema="pg_catalog",
+        encoder=lambda value: to_json(value).decode(),
+        decoder=from_json,
+    )
+
+
 @asynccontextmanager
 async def open_database(
     settings: Settings, *, size: int, query_seconds: float, set_up: str = ""
@@ -157,12 +167,7 @@ async def open_database(
             """
         )
         await check_not_newer(connection)  # it may have been migrated while we were cut off
-        await connection.set_type_codec(
-            "jsonb",
-            schema="pg_catalog",
-            encoder=lambda value: to_json(value).decode(),
-            decoder=from_json,
-        )
+        await convert_json(connection)
 
     async def forget_old_plans(connection: "asyncpg.Connection[Record]") -> None:
         """PostgreSQL would keep a plan until the next analysis, however its tables have grown.

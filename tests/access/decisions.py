@@ -165,6 +165,7 @@ DECISIONS = [
     D(f"GET {C}/console/grades", ORGANISER, None, 200, "roster"),
     D(f"GET {C}/console/members/{{member}}", ORGANISER, None, 200, "roster"),
     D(f"GET {C}/console/staff", ORGANISER, None, 200),
+    D(f"GET {C}/console/erase", ORGANISER, None, 200),
     D(f"GET {C}/staff", ORGANISER, 200, 200),
     D(f"GET {C}/console/members", ORGANISER, None, 200, "roster"),
     D(f"GET {C}/console/oracles", ORGANISER, None, 200, at=LEAGUE),
@@ -219,6 +220,8 @@ DECISIONS = [
     D(f"POST {C}/thaw", ORGANISER, 200, None, "join_code"),
     D(f"POST {C}/close", ORGANISER, 200, None, "join_code"),
     D(f"POST {C}/reveal", ORGANISER, 200, None, "join_code"),
+    D(f"POST {C}/console/erase", ORGANISER, None, 303, at=REVEALED),
+    D(f"POST {C}/erase-people", ORGANISER, 200, None, at=REVEALED),
 
     D("GET /register", ANYBODY, None, 200, sends={"next": "/lobby"}),
     D("GET /sign-in", ANYBODY, None, 200, sends={"next": "/lobby"}),

@@ -21,7 +21,7 @@ ActKind: TypeAlias = Literal[
     "import_roster", "reissue_token", "rename", "edit_team", "extend", "remove", "void", "regrant",
     "list", "unlist", "replace_token", "rule", "mail", "final", "drop_queue", "rejudge",
     "end_final", "call_off_final",
-    "move_member", "edit_member", "remove_member", "override", "staff",
+    "move_member", "edit_member", "remove_member", "override", "staff", "erase_people",
 ]  # fmt: skip
 _FOR_ASSISTANTS: set[ActKind] = {
     "announce", "retract", "reissue_token", "mail", "rename", "edit_team", "move_member",

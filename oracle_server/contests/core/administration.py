@@ -7,8 +7,8 @@ from asyncpg import Record
 
 from oracle_server.base.errors import OperatorError
 from oracle_server.base.tokens import ID_PATTERN, new_token, token_hash
-from oracle_server.contests.core.acts import lock_contest, log_act
-from oracle_server.contests.core.contests import id_with_short_code
+from oracle_server.contests.core.acts import Act, lock_contest, log_act
+from oracle_server.contests.core.contests import id_with_short_code, load_contest
 from oracle_server.database.pool import Connection
 from oracle_server.database.rows import update_row
 
@@ -30,6 +30,18 @@ async def all_contests(connection: Connection) -> Sequence[Record]:
 async def title_of(connection: Connection, address: str) -> str:
     _, title = await _find(connection, address)
     return title
+
+
+async def begin_act(connection: Connection, address: str) -> Act:
+    """For what changes no time, so that nothing has to follow it."""
+
+    async def nothing(_: Act) -> None:
+        pass
+
+    contest = await load_contest(connection, (await _find(connection, address))[0])
+    return Act(
+        connection, contest, "operator", None, await lock_contest(connection, contest.id), nothing
+    )
 
 
 async def set_listed(connection: Connection, address: str, *, listed: bool) -> str:

@@ -16,7 +16,7 @@ from contest.competition.names import name_key
 from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import is_id, token_hash
 from oracle_server.contests.roster.tokens import HOLDS_TOKEN
-from oracle_server.database.pool import Database
+from oracle_server.database.pool import Connection, Database
 from oracle_server.web.validation import validated
 
 KEPT_STRANGERS = 30  # for each contest
@@ -75,6 +75,11 @@ _TURNED_AWAY = """
     SELECT name AS team_name, refused_at AS at, error, message FROM turned_away
     WHERE contest_id = $1 AND name_key NOT IN (SELECT name_key FROM teams WHERE contest_id = $1)
     ORDER BY refused_at DESC
+"""
+
+_FORGET_ALL = """
+    WITH strangers AS (DELETE FROM turned_away WHERE contest_id = $1)
+    DELETE FROM last_refusals WHERE team_id IN (SELECT id FROM teams WHERE contest_id = $1)
 """
 
 
@@ -159,3 +164,7 @@ class RefusalLog:
         else:
             await database.execute(_SAVE_STRANGER, contest_id, key, name, *noted.columns)
             await database.execute(_FORGET_OLD_STRANGERS, contest_id, KEPT_STRANGERS)
+
+
+async def forget_refusals(transaction: Connection, contest_id: str) -> None:
+    await transaction.execute(_FORGET_ALL, contest_id)

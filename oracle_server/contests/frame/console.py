@@ -36,6 +36,7 @@ _NOTICES = {
     "mail": "The e-mail is on its way.",
     "mail_nobody": "Nobody was still waiting for a token, so nothing was sent.",
     "remove_member": "The member is removed. A list that has them again brings their result back.",
+    "erase": "The people are erased.",
     "revoke": "The token is revoked.",
     "remove": "The team is removed.",
     "remove_all": "The teams are removed.",

@@ -3,7 +3,8 @@
 import hmac
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
 from itertools import count
 
 from contest.competition.names import name_key
@@ -36,7 +37,7 @@ def without_accents(name: str) -> str:
 
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"\w+", without_accents(name))
+    return re.findall(r"[^\W_]+", without_accents(name))
 
 
 def draw_alias(contest: Contest, seed: str, taken_keys: Container[str]) -> str:
@@ -53,18 +54,31 @@ def draw_alias(contest: Contest, seed: str, taken_keys: Container[str]) -> str:
     return alias
 
 
-def gives_away(team_name: str, members: Iterable[Member]) -> bool:
-    """Whether it holds the id or address of one of these, or their name or a part of it.
+class Telltales:
+    """Some people's ids, addresses and names, and the parts of those names.
 
-    It misses nicknames and much else, so it only checks names that somebody chose to make public.
+    It misses nicknames and much else, so it only checks texts that somebody chose to make public.
     """
-    words = set(_words(team_name))
-    for member in members:
-        shared = words.intersection(_words(member.name or "")) - _IN_ANY_NAME
-        if any(len(word) >= _SHORTEST_TELLING_NAME and word.isalpha() for word in shared):
-            return True
-        is_telling = len(member.external_id or "") >= _SHORTEST_TELLING_ID
-        for private in (member.name, member.email, member.external_id if is_telling else None):
-            if (own := set(_words(private or ""))) and own <= words:
-                return True
-    return False
+
+    def __init__(self, members: Iterable[Member]) -> None:
+        self._by_first_word: dict[str, set[frozenset[str]]] = defaultdict(set)
+        for member in members:
+            for words in filter(None, _telling_words(member)):
+                self._by_first_word[words[0]].add(frozenset(words))
+
+    def are_in(self, text: str) -> bool:
+        words = set(_words(text))
+        return any(own <= words for word in words for own in self._by_first_word.get(word, ()))
+
+
+def _telling_words(member: Member) -> Iterator[list[str]]:
+    """Each list gives the person away if all of its words appear."""
+    name = _words(member.name or "")
+    yield name
+    for word in set(name) - _IN_ANY_NAME:
+        if len(word) >= _SHORTEST_TELLING_NAME and word.isalpha():
+            yield [word]
+    listed = (cell.text for cell in member.cells if cell.meaning in ("external_id", "other_id"))
+    for text in (member.email, member.external_id, *listed):
+        if text and len(text) >= _SHORTEST_TELLING_ID:
+            yield _words(text)

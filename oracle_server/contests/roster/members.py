@@ -161,6 +161,11 @@ async def save_members(act: Act, members: Sequence[Member]) -> None:
     await act.connection.execute(_INSERT, [row for row in rows if not row["id"]], act.contest.id)
 
 
+async def delete_people(act: Act) -> None:
+    """Their tokens go too, and their letters, also from the outbox."""
+    await act.connection.execute("DELETE FROM members WHERE contest_id = $1", act.contest.id)
+
+
 def _member_from(row: Record) -> Member:
     columns = dict(row)
     columns["listings"] = {

@@ -8,7 +8,7 @@ from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.core.field_types import Name, Secret
 from oracle_server.contests.core.teams import replace_alias, unknown_token
 from oracle_server.contests.frame.paths import CONTESTS, ContestInPath
-from oracle_server.contests.roster.aliases import gives_away
+from oracle_server.contests.roster.aliases import Telltales
 from oracle_server.contests.roster.members import members_of
 from oracle_server.contests.roster.tokens import team_with_token
 from oracle_server.web.declarations import ANYBODY, Reply
@@ -64,7 +64,7 @@ async def _rename(request: web.Request, acts: Acts, contest_id: str, wanted: New
             raise unknown_token()
         if contest.is_revealed_at(now) or not team.has_alias:
             raise Refusal(409, "name_is_set", "Only the organiser can change this team's name now.")
-        if gives_away(wanted.team_name, (await members_of(transaction, [team.id]))[team.id]):
+        if Telltales((await members_of(transaction, [team.id]))[team.id]).are_in(wanted.team_name):
             words = "{field} should hold no member's name, id or address, since it is public."
             raise invalid("team_name", words)
         await replace_alias(transaction, contest_id, team, wanted.team_name)

@@ -6,7 +6,7 @@ from contest.competition.names import name_key
 from oracle_server.base.errors import Fault
 from oracle_server.contests.core.field_types import Name
 from oracle_server.contests.core.model import Contest
-from oracle_server.contests.roster.aliases import draw_alias, gives_away
+from oracle_server.contests.roster.aliases import Telltales, draw_alias
 from oracle_server.contests.roster.plan import Choices, Plan, PlannedTeam
 from oracle_server.contests.roster.reader import ClassList, on_line
 from oracle_server.web.validation import adapter_for, faults_in
@@ -49,9 +49,8 @@ class Namer:
         if is_same and (is_named_so or self._is_of_teams or not stored.has_alias):
             wanted = None
         is_outdated = not is_same and stored.name_keys[0] == stored.group_key
-        is_telling = not (self._is_of_teams or stored.has_alias) and gives_away(
-            stored.name, team.members
-        )
+        is_chosen = not (self._is_of_teams or stored.has_alias)
+        is_telling = is_chosen and Telltales(team.members).are_in(stored.name)
         if not (wanted or is_outdated or is_telling):
             team.name, team.has_alias = stored.name, stored.has_alias
         return wanted
@@ -66,7 +65,7 @@ class Namer:
             self._read.fault_at(team.group.number, faults_in(error)[0])
         if name_key(name) in self._taken_keys:
             return Fault("team_name", "another team has the name {name}.", name=name)
-        if not self._is_of_teams and gives_away(name, team.members):
+        if not self._is_of_teams and Telltales(team.members).are_in(name):
             return Fault("team_name", "{name} holds a member's name, id or address.", name=name)
         team.name = name
         self._taken_keys.add(name_key(name))

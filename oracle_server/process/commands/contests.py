@@ -19,7 +19,7 @@ _ID_MAY_BEGIN_WITH_A_DASH = {"ignore_unknown_options": True, "help_option_names"
 
 contests = typer.Typer(
     name="contests",
-    help="List, allow, unlist or delete contests, or replace a lost token.",
+    help="List, allow, unlist or delete contests, erase their people, or replace a lost token.",
     no_args_is_help=True,
     rich_markup_mode=None,
 )
@@ -97,6 +97,32 @@ def delete(
 
 
 @contests.command(context_settings=_ID_MAY_BEGIN_WITH_A_DASH)
+def erase_people(
+    contest: ContestAddress,
+    sources: Annotated[bool, typer.Option("--sources", help="Delete all sources too.")] = False,
+    team_names: Annotated[
+        bool, typer.Option("--team-names", help="Give every team a made-up name.")
+    ] = False,
+    data_dir: DataDir = None,
+    database_url: DatabaseUrl = None,
+) -> None:
+    """Erase a revealed contest's members and their grades, for good. Its results stay."""
+    from oracle_server.base.errors import OperatorError, Refusal
+    from oracle_server.contests.core.administration import begin_act
+    from oracle_server.contests.erasing import people
+
+    async def erase(connection: "Connection") -> str:
+        act = await begin_act(connection, contest)
+        try:
+            count = await people.erase_people(act, sources=sources, team_names=team_names)
+        except Refusal as refusal:
+            raise OperatorError(refusal.message) from None
+        return f"Erased the people of {act.contest.title!r}: {count:,}."
+
+    say(_run(erase, data_dir, database_url))
+
+
+@contests.command(context_settings=_ID_MAY_BEGIN_WITH_A_DASH)
 def replace_token(
     contest: ContestAddress, data_dir: DataDir = None, database_url: DatabaseUrl = None
 ) -> None:
@@ -114,10 +140,12 @@ def _run(
     """In one transaction."""
     from oracle_server.database.access import on_connection, reach_database
     from oracle_server.database.migrate import PlainConnection, check_is_current
+    from oracle_server.database.pool import convert_json
 
     async def in_transaction(connection: PlainConnection) -> Result:
         async with connection.transaction():
             await check_is_current(connection)
+            await convert_json(connection)
             return await action(cast("Connection", connection))  # it lacks only the pool
 
     with reach_database(read_settings(data_dir=data_dir, database_url=database_url)) as settings:

@@ -2,15 +2,12 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from tests.access.calls import bearing
 from tests.support.organising import organise
 from tests.support.processes import SERVER, complaint_of, output_of
 from tests.support.server import ADMIN_TOKEN, AS_ORGANISER
 
 CREATION_TOKEN = "for-the-teaching-staff"
-
-
-def bearing(token):
-    return {"Authorization": f"Bearer {token}"}
 
 
 async def create(api, **fields):

@@ -1,0 +1,38 @@
+"""Takes what people have typed about people out of the core's tables."""
+
+from collections.abc import Mapping
+
+from oracle_server.contests.core.acts import Act, ActKind
+
+# Their details are times and counts. Any other may quote a name or a note.
+_IMPERSONAL_ACTS: list[ActKind] = [
+    "reschedule", "start", "freeze", "close", "thaw", "final", "end_final", "call_off_final",
+    "list", "unlist", "replace_token", "import_roster", "mail", "erase_people",
+]  # fmt: skip
+
+_OF_TEAMS = """
+    UPDATE teams SET external_id = NULL, email = NULL, group_key = NULL, former_name_keys = '{}'
+    WHERE contest_id = $1
+"""
+_OF_ACTS = """
+    UPDATE acts SET detail = 'Details erased (' || replace(kind, '_', ' ') || ').', parts = NULL
+    WHERE contest_id = $1 AND kind <> ALL($2)
+"""
+_OF_ACTORS = "UPDATE acts SET actor_name = NULL WHERE contest_id = $1 AND actor_name IS NOT NULL"
+_OF_STAFF = "UPDATE staff SET name = role || ' ' || id WHERE contest_id = $1"
+
+RENAME_VERSIONS = """
+    SET software_version = $2::jsonb ->> software_version
+    WHERE $2::jsonb ? software_version AND team_id IN (SELECT id FROM teams WHERE contest_id = $1)
+"""
+
+
+async def erase_details(act: Act) -> None:
+    """The log keeps all that the audit record needs."""
+    await act.connection.execute(_OF_ACTS, act.contest.id, _IMPERSONAL_ACTS)
+    for query in (_OF_TEAMS, _OF_ACTORS, _OF_STAFF):
+        await act.connection.execute(query, act.contest.id)
+
+
+async def rename_versions(act: Act, new_names: Mapping[str, str]) -> None:
+    await act.connection.execute(f"UPDATE entries {RENAME_VERSIONS}", act.contest.id, new_names)

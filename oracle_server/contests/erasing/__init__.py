@@ -1,0 +1,1 @@
+"""Erasing a contest's people, and keeping its results."""

@@ -1,0 +1,75 @@
+"""What erasing takes away, and doing it."""
+
+import secrets
+from typing import NamedTuple
+
+from contest.competition.names import name_key
+from oracle_server.base.errors import Refusal
+from oracle_server.contests.core import announcements
+from oracle_server.contests.core.acts import Act
+from oracle_server.contests.core.announcements import Announcement, announcements_of
+from oracle_server.contests.core.entries import entries_of_teams
+from oracle_server.contests.core.erasing import erase_details, rename_versions
+from oracle_server.contests.core.model import Contest, Team
+from oracle_server.contests.core.teams import read_teams, replace_alias
+from oracle_server.contests.entering.refusal_log import forget_refusals
+from oracle_server.contests.hosting.erasing import delete_submissions, rename_submissions
+from oracle_server.contests.hosting.submissions import submissions_of_contest
+from oracle_server.contests.roster.aliases import Telltales, draw_alias
+from oracle_server.contests.roster.members import delete_people, people_in
+from oracle_server.database.pool import Queryable
+
+
+class Traces(NamedTuple):
+    """The people, and the public texts that hold one's name, id or address."""
+
+    people: int
+    teams: list[Team]
+    versions: list[str]
+    announcements: list[Announcement]
+
+
+async def traces_in(database: Queryable, contest: Contest) -> Traces:
+    people, teams = await people_in(database, contest.id), await read_teams(database, contest.id)
+    telltales = Telltales(people)
+    entries = await entries_of_teams(database, *(team.id for team in teams))
+    submissions = await submissions_of_contest(database, contest.id)
+    versions = {each.software_version for kind in (entries, submissions) for each in kind}
+    said = await announcements_of(database, contest.id)
+    return Traces(
+        len(people),
+        [team for team in teams if telltales.are_in(team.name)],
+        sorted(filter(telltales.are_in, versions)),
+        [each for each in said if telltales.are_in(each.text)],
+    )
+
+
+async def erase_people(act: Act, *, sources: bool, team_names: bool) -> int:
+    """Returns how many they were. The last two take all sources, and all teams' names, too."""
+    connection, contest = act.connection, act.contest
+    if not act.is_revealed:
+        message = "People can be erased only after the reveal, since their tokens go with them."
+        raise Refusal(409, "not_revealed", message)
+    traces = await traces_in(connection, contest)
+    await act.log("erase_people", f"Erased people: {traces.people:,}." + " Sources too." * sources)
+    await delete_people(act)
+    await _give_aliases(
+        act, await read_teams(connection, contest.id) if team_names else traces.teams
+    )
+    new_names = {old: f"erased-{secrets.token_hex(4)}" for old in traces.versions}
+    await rename_versions(act, new_names)
+    await (delete_submissions(act) if sources else rename_submissions(act, new_names))
+    for announcement in traces.announcements:
+        await announcements.retract(act, announcement.id)
+    await forget_refusals(connection, contest.id)
+    await erase_details(act)
+    return traces.people
+
+
+async def _give_aliases(act: Act, teams: list[Team]) -> None:
+    everybody = await read_teams(act.connection, act.contest.id)
+    taken = {key for team in everybody for key in team.name_keys}
+    for team in teams:
+        alias = draw_alias(act.contest, f"erased {team.id}", taken)
+        await replace_alias(act.connection, act.contest.id, team, alias)
+        taken.add(name_key(alias))

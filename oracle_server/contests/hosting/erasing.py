@@ -1,0 +1,17 @@
+"""What erasing a contest's people does to its submissions."""
+
+from collections.abc import Mapping
+
+from oracle_server.contests.core.acts import Act
+from oracle_server.contests.core.erasing import RENAME_VERSIONS
+
+_DELETE = "DELETE FROM submissions WHERE team_id IN (SELECT id FROM teams WHERE contest_id = $1)"
+
+
+async def delete_submissions(act: Act) -> None:
+    """Their entries stay, each with its source's hash."""
+    await act.connection.execute(_DELETE, act.contest.id)
+
+
+async def rename_submissions(act: Act, new_names: Mapping[str, str]) -> None:
+    await act.connection.execute(f"UPDATE submissions {RENAME_VERSIONS}", act.contest.id, new_names)
