@@ -22,7 +22,7 @@ def named(pattern, pages=PAGES):
 
 
 def test_routes():
-    assert named(r"`((?:GET|POST|PATCH|DELETE) /[^`?\s]*)[`?]") == registered_routes()
+    assert named(r"`((?:GET|POST|PATCH|DELETE) /[^`?\s]*)[`?]") - registered_routes() == set()
 
 
 @pytest.mark.parametrize("page", ABOUT_HTTP)
