@@ -11,6 +11,7 @@ from aiohttp import web
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from oracle_server.base.errors import invalid
+from oracle_server.base.words import counted
 from oracle_server.web.assets import asset_route
 from oracle_server.web.links import Links, links_for
 from oracle_server.web.once import once_field
@@ -30,15 +31,11 @@ def _in_utc(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%-d %b %Y, %H:%M} UTC"
 
 
-def _counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def _span(seconds: int) -> str:
     """As in "1 hour" and "90 seconds"."""
     units = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
     unit, length = next(each for each in units if seconds % each[1] == 0)
-    return _counted(seconds // length, unit)
+    return counted(seconds // length, unit)
 
 
 _TEMPLATES = Environment(
@@ -53,7 +50,7 @@ _TEMPLATES.globals |= {"static": asset_route, "labels": {}, "choices": {}}
 _TEMPLATES.globals |= {"faults": Faults(), "sent": {}, "once": ""}  # for a page's live parts
 _TEMPLATES.filters["shell"] = shlex.quote
 _TEMPLATES.filters["number"] = "{:,}".format
-_TEMPLATES.filters["counted"] = _counted
+_TEMPLATES.filters["counted"] = counted
 _TEMPLATES.filters["span"] = _span
 _TEMPLATES.filters["in_utc"] = _in_utc
 _TEMPLATES.filters["in_words"] = in_words

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from bots.protocol.contests import EntryBasics, EntryGame
 from contest.competition.plan import BoardPlan
+from oracle_server.base.words import counted
 from oracle_server.contests.core.entries import wait_for_next_entry
 from oracle_server.contests.core.model import Contest, Entry
 from oracle_server.contests.core.teams import deadline_of, read_team
@@ -63,7 +64,7 @@ async def lateness_of(database: Database, contest: Contest, team_id: int, moment
     """What a team is told of a late entry or bot."""
     days = contest.days_late(moment, (await read_team(database, contest.id, team_id)).ends_at)
     return (
-        f"This is {days} {'day' if days == 1 else 'days'} late. It does not rank, and loses "
+        f"This is {counted(days, 'day')} late. It does not rank, and loses "
         f"{contest.penalty_for(days):g}% of its points. It counts only if that is more than you "
         "had in time."
     )

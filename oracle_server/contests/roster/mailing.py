@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from oracle_server.base.errors import Refusal, in_utc
+from oracle_server.base.words import counted
 from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.model import Actor, Contest, Team
 from oracle_server.contests.core.teams import read_teams
@@ -124,7 +125,7 @@ def wording(contest: Contest, team: Team, token: str, links: Links) -> tuple[str
         )
     if days := contest.late_days:
         paragraphs.append(
-            f"For {days} more {'day' if days == 1 else 'days'} an entry is taken as late, "
+            f"For {counted(days, 'more day')} an entry is taken as late, "
             f"for points and not for a rank. Each day begun costs {contest.late_penalty:g}%."
         )
     return f"Your token for {contest.title}", "\n\n".join(paragraphs)

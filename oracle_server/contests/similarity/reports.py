@@ -1,15 +1,14 @@
 """Has a contest's sources compared, and keeps the report until another is handed in."""
 
-import asyncio
 import pickle
-import sys
 import tempfile
 from collections.abc import Mapping
 from itertools import permutations
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from cachetools import LRUCache
 
+from oracle_server.base.apart import run_apart
 from oracle_server.base.limits import ConcurrencyLimit
 from oracle_server.contests.core.model import Contest
 from oracle_server.contests.hosting.submissions import (
@@ -24,7 +23,6 @@ from oracle_server.contests.similarity.comparing import Pair, Report, Upload
 from oracle_server.database.pool import Database
 
 _KEPT_REPORTS = 8
-_COMMAND = (sys.executable, "-P", "-c", f"from {comparing.__name__} import main; main()")
 
 
 class Findings(NamedTuple):
@@ -71,18 +69,6 @@ class Comparer:
                 if content := await upload_of(self._database, each):  # or its team has just gone
                     upload = Upload(each.id, each.team_id, each.file_name, content, each.main_path)
                     pickle.dump(upload, file)
-            file.seek(0)
-            return await _report_on(file)
-
-
-async def _report_on(uploads: IO[bytes]) -> Report:
-    process = await asyncio.create_subprocess_exec(
-        *_COMMAND, stdin=uploads, stdout=asyncio.subprocess.PIPE
-    )
-    try:
-        output, _ = await process.communicate()
-    finally:
-        if process.returncode is None:
-            process.kill()
-    report: Report = pickle.loads(output)
-    return report
+            _, output = await run_apart(comparing.__name__, file)
+        report: Report = pickle.loads(output)
+        return report

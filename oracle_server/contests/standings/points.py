@@ -9,6 +9,7 @@ from typing import NamedTuple
 from contest.competition.entry_terms import GRADED, EntryKind
 from contest.competition.finals import Run, run_that_counts
 from contest.competition.grading import Band, Mark, mark_of, suggest_bands
+from oracle_server.base.words import counted
 from oracle_server.contests.core.model import Stay, Team
 from oracle_server.contests.standings.model import Standing, Standings
 
@@ -34,7 +35,7 @@ class Earned(NamedTuple):
             band = mark.band
             parts.append(f"{band.points:g} points up to {band.at_most:g}" if band else "in no band")
         if days := self.days_late:
-            parts.append(f"{days} {'day' if days == 1 else 'days'} late, less {self.penalty:g}%")
+            parts.append(f"{counted(days, 'day')} late, less {self.penalty:g}%")
         return f"Entry {entry.software_version} of {team}: {'; '.join(parts)}."
 
 

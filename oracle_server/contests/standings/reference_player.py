@@ -4,11 +4,9 @@ Whoever reads a contest's standings says what is wanted, and the results are sto
 loses one match at most, and a claim keeps several servers from playing the same.
 """
 
-import asyncio
 import json
 import logging
-import sys
-from asyncio.subprocess import PIPE
+import tempfile
 from collections import Counter
 from datetime import timedelta
 from signal import SIGTERM
@@ -16,6 +14,7 @@ from time import monotonic
 
 from cachetools import LRUCache
 
+from oracle_server.base.apart import run_apart
 from oracle_server.contests.core.model import Contest
 from oracle_server.contests.standings.references import (
     Match,
@@ -102,18 +101,9 @@ class ReferencePlayer:
 async def _play(match: Match, seconds: float) -> dict[str, int] | None:
     """Of the games that were finished in time, or None if the machine is shutting down."""
     order = match._asdict() | {"plan": match.plan.as_json(with_secrets=True), "seconds": seconds}
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "oracle_server.contests.standings.yardstick"),
-        stdin=PIPE,
-        stdout=PIPE,
-        start_new_session=True,  # Ctrl-C must not pass for the end of the match
-    )
-    try:
-        output, _ = await process.communicate(json.dumps(order).encode())
-    finally:
-        if process.returncode is None:
-            process.kill()
-            await process.wait()
-    if process.returncode:
-        log.warning("the reference games %s ended with %s", match.key, process.returncode)
-    return None if process.returncode == -SIGTERM else Counter(output.decode().split())
+    with tempfile.TemporaryFile() as file:
+        file.write(json.dumps(order).encode())
+        status, output = await run_apart("oracle_server.contests.standings.yardstick", file)
+    if status:
+        log.warning("the reference games %s ended with %s", match.key, status)
+    return None if status == -SIGTERM else Counter(output.decode().split())

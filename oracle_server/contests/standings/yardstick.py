@@ -44,7 +44,3 @@ def main() -> None:
         generator=plan.generator,
         on_game=report,
     )
-
-
-if __name__ == "__main__":
-    main()
