@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from bots.protocol.contests import FinalState
+from contest.competition.look_alikes import first_look_alike, look_keys
 from contest.competition.names import name_key
 from oracle_server.base.errors import Fault, Refusal, refuse_if_any
 from oracle_server.base.tokens import token_hash
@@ -30,6 +31,11 @@ _INSERT_TEAM = """
     ON CONFLICT ON CONSTRAINT one_team_per_name DO NOTHING
     RETURNING (SELECT count(*) FROM teams WHERE contest_id = $1) AS others
 """
+# Only names that look alike take turns, so a crowd of new teams does not queue.
+_LOCK_LOOKS = """
+    SELECT pg_advisory_xact_lock(hashtext($1), hashtext(key)) FROM unnest($2::text[]) AS key
+"""
+_OTHER_NAMES = "SELECT ARRAY(SELECT name FROM teams WHERE contest_id = $1 AND name_key <> $2)"
 _LISTED = "name, name_key, category, has_alias, group_key"
 # Ids are public, so they follow the names and not a class list, which may be by surname.
 _INSERT_LISTED = f"""
@@ -164,6 +170,9 @@ async def lock_team_by_name(transaction: Connection, contest_id: str, name: str)
 
 async def add_team(transaction: Connection, contest_id: str, name: str, max_teams: int) -> None:
     """Does nothing if another request has just added it."""
+    await transaction.execute(_LOCK_LOOKS, contest_id, sorted(look_keys(name)))
+    if faults := await _look_alike_faults(transaction, contest_id, name, name):
+        raise Refusal(403, "not_admitted", *faults)
     others = await transaction.fetchval(_INSERT_TEAM, contest_id, name, name_key(name))
     if others is not None and others >= max_teams:
         raise contest_full(max_teams)
@@ -188,7 +197,9 @@ async def claim_name(transaction: Connection, team: Team, token: str) -> None:
 
 async def take_spelling(transaction: Connection, contest: Contest, team: Team, name: str) -> None:
     """Not under a freeze, where a public practice row would give a new entry away."""
-    if name and not contest.frozen:
+    if not name or contest.frozen or name == team.name:
+        return
+    if not await _look_alike_faults(transaction, contest.id, name, team.name):
         await transaction.execute(_RESPELL, team.id, name)
 
 
@@ -249,8 +260,20 @@ def contest_full(max_teams: int) -> Refusal:
 
 async def name_faults(connection: Connection, contest: str, team: int, name: str) -> list[Fault]:
     other = await lock_team_by_name(connection, contest, name)
-    words = "{field} is, or was, that of {team}."
-    return [Fault("team_name", words, team=other.name)] if other and other.id != team else []
+    if other and other.id != team:
+        return [Fault("team_name", "{field} is, or was, that of {team}.", team=other.name)]
+    own = (await read_team(connection, contest, team)).name
+    return [] if name == own else await _look_alike_faults(connection, contest, name, own)
+
+
+async def _look_alike_faults(
+    connection: Connection, contest_id: str, name: str, own_name: str
+) -> list[Fault]:
+    """`own_name` is what the team that wants the `name` is called now."""
+    others = await connection.fetchval(_OTHER_NAMES, contest_id, name_key(own_name))
+    words = "{field} looks too much like that of the team {team}. Choose another."
+    other = first_look_alike(name, others)
+    return [Fault("team_name", words, team=other)] if other else []
 
 
 async def _key_if_free(transaction: Connection, contest_id: str, team: Team, name: str) -> str:

@@ -2,6 +2,7 @@
 
 from pydantic import ValidationError
 
+from contest.competition.look_alikes import look_keys
 from contest.competition.names import name_key
 from oracle_server.base.errors import Fault
 from oracle_server.contests.core.field_types import Name
@@ -19,6 +20,7 @@ class Namer:
         self._read, self._contest, self._is_of_teams = read, contest, read.is_of_teams
         self._is_public = self._is_of_teams or choices.public_groups
         self._taken_keys: set[str] = set()
+        self._names_by_look: dict[str, str] = {}
 
     def name(self, plan: Plan) -> None:
         listed = {team.group.group_key for team in plan.teams}
@@ -28,6 +30,8 @@ class Namer:
         for stored in plan.before.values():  # so that two teams can swap names
             if stored.id not in gone:
                 self._taken_keys.update(stored.name_keys[stored.id in freed :])
+                if stored.id not in freed:
+                    self._note_look(stored.name)
         objections = {team: self._take(team, name) for team, name in wanted.items() if name}
         for team in plan.teams:
             if not team.name:
@@ -68,9 +72,20 @@ class Namer:
             return Fault("team_name", "another team has the name {name}.", name=name)
         if not self._is_of_teams and gives_away(name, team.members):
             return Fault("team_name", "{name} holds a member's name, id or address.", name=name)
+        if shared := look_keys(name) & self._names_by_look.keys():
+            words, other = "{name} looks like the team {other}.", self._names_by_look[min(shared)]
+            alike = Fault("team_name", words, name=name, other=other)
+            if not self._is_of_teams:  # students may have named their group
+                return alike
+            # The organiser chose it, and the next import knows the team by nothing else.
+            self._read.warnings.append(on_line(team.group.number, alike))
         team.name = name
         self._taken_keys.add(name_key(name))
+        self._note_look(name)
         return None
+
+    def _note_look(self, name: str) -> None:
+        self._names_by_look |= dict.fromkeys(look_keys(name), name)
 
     def _give_alias(self, team: PlannedTeam) -> None:
         stored, line = team.stored, team.group

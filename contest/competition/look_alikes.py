@@ -1,6 +1,8 @@
 """When a reader could take one name for another, by Unicode's table of confusables (UTS #39)."""
 
 import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
 
 from confusable_homoglyphs.confusables import confusables_data
 
@@ -21,13 +23,19 @@ _PROTOTYPES = {
 }
 
 
-def look_keys(name: str) -> list[str]:
+@lru_cache(20_000)  # a new team's name is compared with all of its contest
+def look_keys(name: str) -> frozenset[str]:
     """Two names look alike if they share one of these.
 
     There is one for the name as written and one for it in small letters, since a letter's
     look-alikes depend on its case: "I" looks like "l", and "i" does not.
     """
-    return sorted({_skeleton(name_key(_skeleton(each))) for each in (name, name_key(name))})
+    return frozenset(_skeleton(name_key(_skeleton(each))) for each in (name, name_key(name)))
+
+
+def first_look_alike(name: str, others: Iterable[str]) -> str | None:
+    keys = look_keys(name)
+    return next((other for other in others if not keys.isdisjoint(look_keys(other))), None)
 
 
 def _skeleton(text: str) -> str:
