@@ -33,7 +33,7 @@ board.addEventListener("submit", async (event) => {
   if (event.target !== form) return;
   event.preventDefault();
   if (form.ariaBusy === "true") return;
-  if (event.submitter?.value === "hint") show(await fetchPage("?do=hint"));
+  if (event.submitter?.value === "hint") show(await fetchPage(complain, "?do=hint"));
   else if (!isComplete()) complain("Put a peg in every place first.");
-  else show(await fetchPage(location.pathname, { method: "POST", body: new URLSearchParams(new FormData(form)) }));
+  else show(await fetchPage(complain, location.pathname, { method: "POST", body: new URLSearchParams(new FormData(form)) }));
 });

@@ -3,8 +3,12 @@
 import { Draft } from "./draft.js";
 import { parse } from "./morph.js";
 
+const SLOW_MS = 2_000;
+const PATIENCE_MS = 20_000;
+
 let form;
 let draft;
+let hasJustSent = false;
 
 /** Takes up the form that is now on the page, if there is one, and returns it. */
 export function takeUpForm() {
@@ -33,6 +37,17 @@ const shortcuts = {
   ArrowUp: repeat,
 };
 
+// A guess moves the page, so the second click of a double click would land on something else.
+function dropSecondClick(event) {
+  if (event.detail < 2) hasJustSent = false;
+  if (!hasJustSent) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+document.addEventListener("click", dropSecondClick, { capture: true });
+document.addEventListener("submit", () => (hasJustSent = true));
+
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-draft] :is(.keypad button, .places button, [data-aid])");
   if (!button) return;
@@ -57,13 +72,16 @@ document.addEventListener("keydown", (event) => {
   else shortcuts[event.key]();
 });
 
-/** The page that the server answers with. It is empty if there was no answer. */
-export async function fetchPage(address, options) {
+/** The page that the server answers with, empty if there was no answer. `say` tells of a delay. */
+export async function fetchPage(say, address, options) {
   const sender = form;
+  const asking = new AbortController();
+  const timers = [setTimeout(say, SLOW_MS, "Waiting for the server…"), setTimeout(() => asking.abort(), PATIENCE_MS)];
   sender.ariaBusy = "true";
-  const html = await fetch(address, { headers: { Accept: "text/html" }, ...options })
+  const html = await fetch(address, { headers: { Accept: "text/html" }, signal: asking.signal, ...options })
     .then((reply) => reply.text())
     .catch(() => "");
+  timers.forEach(clearTimeout);
   sender.ariaBusy = "false";
   return parse(html);
 }

@@ -145,6 +145,25 @@ async def test_a_guess_whose_reply_is_lost_keeps_its_pegs_and_counts_once(api, o
     assert len((await read(api, game))["guesses"]) == 1
 
 
+async def test_a_guess_that_hangs_says_so_and_can_be_sent_again(api, open_window):
+    page, game = await open_window(), await new_game(api)
+    await page.clock.install(time=0)
+    await page.clock.pause_at(3_600)
+    await page.goto(f"{api.url}/play/{game['id']}")
+    await page.route("**/play/*", lambda route: None, times=1)
+
+    async with page.expect_request("**/play/*"):
+        await page.keyboard.type(await miss(api, game) + "\n")
+    await page.clock.run_for(2_000)
+    await expect(page.locator("#notice")).to_contain_text("Waiting for the server")
+    await page.clock.run_for(18_000)
+    await expect(page.locator("#notice")).to_contain_text("did not answer")
+
+    await page.unroute_all()
+    await page.keyboard.press("Enter")
+    await expect(page.locator(".history li")).to_have_count(1)
+
+
 async def test_a_game_is_won_and_deleted_without_scripts_in_a_pool_of_markup(api, open_window):
     page = await open_window(java_script_enabled=False)
     await page.goto(api.url + "/play")

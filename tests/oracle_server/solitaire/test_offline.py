@@ -294,3 +294,22 @@ async def test_the_browser_draws_a_board_as_the_server_does(api, open_window, le
     await page.goto(f"{api.url}/play/offline?game=1")
 
     assert await board() == by_the_server
+
+
+async def test_a_double_click_on_guess_sets_no_peg_of_the_next_guess(api, visit):
+    page = await visit(api.url)
+    await page.goto(f"{api.url}/play/offline?pool=ABCDEF&length=4")
+    _, wrong = await started(page)
+    for name in wrong:
+        await press(page, name)
+
+    for name, count in [("Guess", 1), ("A", 2)]:  # the new row moves a peg under the pointer
+        box = await page.get_by_role("button", name=name, exact=True).bounding_box()
+        await page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        await page.mouse.down(click_count=count)
+        await page.mouse.up(click_count=count)
+
+    await expect(page.locator(".guesses li")).to_have_count(1)
+    await expect(page.locator(".places button")).to_have_text([""] * 4)
+    await page.get_by_role("button", name="A", exact=True).dblclick()
+    await expect(page.locator(".places button")).to_have_text(["A", "A", "", ""])

@@ -41,7 +41,7 @@ table.addEventListener("submit", async (event) => {
     return;
   }
   const body = new URLSearchParams(new FormData(form, event.submitter));
-  const page = await fetchPage(form.action, { method: "POST", body });
+  const page = await fetchPage((text) => (error.textContent = text), form.action, { method: "POST", body });
   const answer = page.querySelector("#table");
   if (page.querySelector(".entrance")) return location.reload(); // signed out in the meantime
   error.textContent = page.querySelector("#problem, main p")?.textContent ?? "The server did not answer. Try again.";
