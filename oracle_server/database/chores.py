@@ -11,7 +11,6 @@ from typing import NamedTuple
 from oracle_server.database.pool import Database, DatabaseAway
 
 log = logging.getLogger(__name__)
-log = logging.getLogger(__name__)
 
 LONGEST_NAP = timedelta(minutes=1)
 

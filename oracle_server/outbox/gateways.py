@@ -10,8 +10,8 @@ from oracle_server.base.gateway import Gateway
 from oracle_server.database.pool import Database
 from oracle_server.database.throttles import Throttle, spend
 from oracle_server.outbox.addresses import recipient_key
-from oracle_server.outbox.courier import Message
-from oracle_server.outbox.letters import note_fault, note_sent
+from oracle_server.outbox.courier import Message, Undeliverable
+from oracle_server.outbox.letters import note_sent
 from oracle_server.settings import Settings
 
 
@@ -24,9 +24,10 @@ class GatewaySender:
 
     async def send(self, message: Message) -> None:
         if await self._is_one_too_many(message):
-            fault = "This address has had all the e-mails that the server sends it in a day."
-            await note_fault(self._database, message.letter_id, fault)
-            return
+            kind = "e-mails" if self._channel == "email" else "texts"
+            raise Undeliverable(
+                f"This address has had all the {kind} that the server sends it in a day."
+            )
         body = message.body
         if message.route and (site := self._settings.public_url):
             body += f"\n{site}{message.route}"

@@ -11,10 +11,14 @@ from aiohttp import web
 from oracle_server.database.chores import Chore, polling, sweep
 from oracle_server.games.engine import ENGINE
 from oracle_server.players.accounts import account_routes, oidc_routes, sign_in_routes
+from oracle_server.players.accounts.access import BANNER
 from oracle_server.players.accounts.oidc import Provider
 from oracle_server.players.accounts.passwords import PASSWORDS, Passwords
 from oracle_server.players.accounts.players import add_missing_look_keys
+from oracle_server.players.deleting import routes as deleting_routes
 from oracle_server.players.duels import challenge_routes, duel_routes, lobby_routes, player_routes
+from oracle_server.players.duels.banner import render_banner
+from oracle_server.players.duels.expiry import SHOWN_UNTIL, tell_of_expiries
 from oracle_server.players.duels.house import House
 from oracle_server.players.duels.rulings import advance_overdue, advance_stalled
 from oracle_server.players.notices import routes as notice_routes
@@ -23,7 +27,7 @@ from oracle_server.settings import Settings
 from oracle_server.web.keys import DATABASE, SETTINGS
 from oracle_server.web.routes import Feature
 
-_ACCOUNTS = (sign_in_routes, oidc_routes, account_routes)
+_ACCOUNTS = (sign_in_routes, oidc_routes, account_routes, deleting_routes)
 _DUELS = (lobby_routes, challenge_routes, duel_routes, player_routes)
 
 _PROVIDER_TIMEOUT = aiohttp.ClientTimeout(total=10)
@@ -31,6 +35,7 @@ _POLL_SECONDS = 0.5
 
 
 async def _accounts(app: web.Application) -> AsyncIterator[None]:
+    app[BANNER] = render_banner
     await add_missing_look_keys(app[DATABASE])
     with closing(Passwords()) as app[PASSWORDS]:
         yield
@@ -56,8 +61,14 @@ async def _clocks_and_house(app: web.Application) -> AsyncIterator[None]:
 
 
 def _chores(settings: Settings) -> list[Chore]:
-    stalled = Chore("advance stalled duels", timedelta(minutes=1), advance_stalled)
-    return [stalled, sweep("credentials"), sweep("newcomers"), sweep("lobby"), sweep("challenges")]
+    return [
+        Chore("advance stalled duels", timedelta(minutes=1), advance_stalled),
+        Chore("tell of expired places and challenges", timedelta(seconds=15), tell_of_expiries),
+        sweep("credentials"),
+        sweep("newcomers"),
+        sweep("lobby", SHOWN_UNTIL),
+        sweep("challenges", SHOWN_UNTIL),
+    ]
 
 
 FEATURE = Feature(

@@ -126,8 +126,8 @@ async def rightful_call(decision, door, world):
             token = ADMIN_TOKEN
             cookie = f"operator={issue_pass(token, 'cookie', timedelta(hours=1))}"
         case Who.PLAYER | Who.OWNER:
-            token = await world.token_of("Ants", "caller")
-            cookie = f"player_session={await world.session_of('Ants')}"
+            token = await world.token_of(decision.player, "caller")
+            cookie = f"player_session={await world.session_of(decision.player)}"
         case Who.NEWCOMER:
             cookie = world.names["oidc_cookie"]
     headers = in_browser(cookie) if door == "browser" else bearing(token) if token else {}

@@ -36,6 +36,7 @@ class Decision(NamedTuple):
     """Which of the world's things a part of the path names, if not the one of its own name."""
     sends: dict | str | None = None
     """The body, the form or the query. By default the description's example."""
+    player: str = "Ants"
 
 
 C = "/contest/{contest}"
@@ -229,12 +230,13 @@ DECISIONS = [
       sends={"code": "{oidc_code}", "state": "{oidc_state}"}),
     D("GET /sign-in/oidc/name", ANYBODY, None, 200),
     D("POST /sign-in/oidc/name", NEWCOMER, None, 303, sends={"name": "Ticks"}),
-    D("GET /players", ANYBODY, 200, 200, sends={"search": "s"}),
+    D("GET /players", ANYBODY, 200, 200, sends={"search": "s", "page": 1}),
     D("GET /players/{name}", ANYBODY, 200, 200),
     D("GET /rankings", ANYBODY, 200, 200, sends={"pool_size": 6, "length": 4, "page": 1}),
 
     D("GET /lobby", ANYBODY, 200, 200),
     D("GET /lobby/events", ANYBODY, None, 200),
+    D("GET /lobby/banner", PLAYER, None, 200, sends={"at": "/play"}),
     D("GET /lobby/manifest.json", ANYBODY, None, 200),
     D("POST /lobby/play", PLAYER, 201, 303, sends={**CLASSIC, "opponent": "Gnats", "length": 5}),
     D("POST /lobby", PLAYER, 202, 303, sends=WISH),
@@ -266,6 +268,9 @@ DECISIONS = [
     D("DELETE /account/tokens/{token}", OWNER, 204, 303, at={"token": "second_token"}),
     D("POST /account/password", PLAYER, 204, 303,
       sends={"password": "{password}", "new_password": "{password}"}),
+    D("GET /account/delete", PLAYER, None, 200),
+    D("POST /account/delete", PLAYER, 204, 303, player="Mayflies",
+      sends={"name": "Mayflies", "password": "{password}"}),
     D("POST /sign-out", PLAYER, 204, 303),
 ]
 # fmt: on

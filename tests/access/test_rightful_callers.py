@@ -21,6 +21,8 @@ async def test_every_route_answers_its_rightful_caller_and_reveals_only_what_it_
         answer = await call.answer_from(world.api)
         secrets = world.kinds_of_secret_in(answer.everything, but=call.parts.values())
         shown |= secrets
+        if door == "browser" and decision.who in (Who.PLAYER, Who.OWNER):
+            secrets -= {"duel"}  # the banner on each of a player's pages leads to their own
         found = [
             *(f"reveals {kind}" for kind in secrets - set(decision.shows.split())),
             *faults_in_headers(decision, call, answer),

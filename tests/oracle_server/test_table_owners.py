@@ -15,7 +15,7 @@ OWNERS = {
     "database": "schema_migrations chores throttles",
     "factories": "factories relays",
     "games": "games guesses",
-    "outbox": "outbox letters push_identity",
+    "outbox": "outbox letters untold push_identity",
     "players/accounts": "players credentials newcomers",
     "players/duels": "preferences lobby challenges duels rounds records",
     "players/notices": "subscriptions",

@@ -1,6 +1,7 @@
 """What players had set up before places and notices were bound to a browser or a token."""
 
 from oracle_server.database.migrate import MIGRATIONS, migrate
+from oracle_server.players.duels.expiry import SHOWN_UNTIL
 from tests.support.postgres import execute, on_connection
 
 STORED = """
@@ -34,3 +35,15 @@ def test_each_browser_keeps_the_notices_and_only_places_with_a_credential_stay(b
         "SELECT session_id, occasions[1], body FROM subscriptions AS s "
         "JOIN outbox ON s.id = subscription_id"
     ) == {(session, "challenge", "News") for session in ("phone", "laptop", None)}
+
+
+def test_a_declined_challenge_is_shown_for_as_long_as_it_would_have_been(blank_database_url):
+    on_connection(blank_database_url, lambda db: migrate(db, MIGRATIONS[:3]))
+    execute(blank_database_url, STORED)
+    on_connection(blank_database_url, lambda db: migrate(db, MIGRATIONS[:10]))
+    execute(blank_database_url, "UPDATE challenges SET declined = true, expires_at = '2030-01-02Z'")
+
+    on_connection(blank_database_url, migrate)
+
+    query = f"SELECT {SHOWN_UNTIL} = '2030-01-02Z' FROM challenges"
+    assert on_connection(blank_database_url, lambda db: db.fetchval(query))

@@ -116,3 +116,9 @@ def cookie_of(response, name="player_session"):
 
 async def session_cookie(api, name, password=PASSWORD):
     return cookie_of(await post_form(api, "/sign-in", {"name": name, "password": password}))
+
+
+async def page_of(api, route, cookie=""):
+    response = await api.request("GET", route, headers=AS_BROWSER | {"Cookie": cookie})
+    assert response.status == 200
+    return await response.text()

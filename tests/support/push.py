@@ -1,5 +1,6 @@
 """A push service on loopback. It checks who sends, and decrypts as the browser would."""
 
+import asyncio
 import json
 import secrets
 import time
@@ -27,7 +28,10 @@ class Device(Inbox):
     def __init__(self, endpoint, key, secret):
         super().__init__()
         self.status = 201
+        self.headers = {}
         self.calls = 0
+        self.awake = asyncio.Event()
+        self.awake.set()
         self._key = key or ec.generate_private_key(ec.SECP256R1())
         self._secret = secret or secrets.token_bytes(16)
         point = self._key.public_key().public_bytes(Encoding.X962, PublicFormat.UncompressedPoint)
@@ -50,6 +54,7 @@ class PushService:
     async def receive(self, request):
         device, headers = self._devices[request.match_info["name"]], request.headers
         device.calls += 1
+        await device.awake.wait()
         token, sender = headers["Authorization"].removeprefix("vapid t=").split(", k=")
         key = ec.EllipticCurvePublicKey.from_encoded_point(
             ec.SECP256R1(), urlsafe_b64decode(sender + "=")
@@ -62,7 +67,9 @@ class PushService:
             text = device.decrypt(await request.read())
             seen = {"text": text, "sender": sender, "claims": claims, "headers": headers}
             device.messages.append(SimpleNamespace(**json.loads(text), **seen))
-        return web.Response(status=device.status, headers={"Location": request.path})
+        return web.Response(
+            status=device.status, headers={"Location": request.path} | device.headers
+        )
 
 
 @pytest.fixture

@@ -169,6 +169,7 @@ async def _add_players(world):
         "password": duels.PASSWORD,
         "players_token": ants.token,
         "players_session": await world.session_of("Ants"),
+        "leavers_token": (await duels.register(api, "Mayflies")).token,
         "outsiders_token": wasps.token,
         "outsiders_session": await world.session_of("Wasps"),
         "duel": duel,

@@ -1,6 +1,7 @@
 """Which player a request comes from: a bot by its token, or a browser by its cookie."""
 
 import re
+from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from urllib.parse import quote
 
@@ -25,6 +26,9 @@ from oracle_server.web.replies import see_other, wants_page
 
 SESSION_COOKIE = "player_session"
 HOME = "/lobby"
+
+BANNER: web.AppKey[Callable[[web.Request, Player], Awaitable[str]]] = web.AppKey("banner")
+"""Renders what stands above each of a player's pages. The duels provide it."""
 
 _HOLDER = web.RequestKey("holder", Holder)
 _SAFE_METHODS = ("GET", "HEAD")
@@ -118,8 +122,9 @@ def onward_route(route: str | None) -> str:
     return route if route and len(route) <= 500 and _is_own_route(route) else HOME
 
 
-def player_page(
+async def player_page(
     request: web.Request, template: str, me: Player | None, /, **context: object
 ) -> web.Response:
     """For templates that extend player_base.html."""
-    return page(request, template, status=200, me=me, **context)
+    banner = await request.app[BANNER](request, me) if me else ""
+    return page(request, template, status=200, me=me, banner=banner, **context)

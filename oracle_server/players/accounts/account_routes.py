@@ -3,7 +3,6 @@
 from aiohttp import web
 
 from bots.protocol.duels import TokenReply
-from oracle_server.base.errors import Fault, Refusal
 from oracle_server.database.pool import Database
 from oracle_server.players.accounts import credentials
 from oracle_server.players.accounts.access import (
@@ -14,7 +13,7 @@ from oracle_server.players.accounts.access import (
     player_page,
     start_session,
 )
-from oracle_server.players.accounts.passwords import Passwords, check_password
+from oracle_server.players.accounts.passwords import Passwords, check_own_password
 from oracle_server.players.accounts.players import Player, read_password_hash
 from oracle_server.players.accounts.sign_in_routes import ACCOUNTS, NEW_TOKEN, WHILE_HASHING
 from oracle_server.players.accounts.wire import AccountReply, NewToken, PasswordChange
@@ -102,12 +101,7 @@ async def change_password(
     passwords: Passwords,
 ) -> web.Response:
     """Change your password."""
-    try:
-        await check_password(request, caller.name, body.password)
-    except Refusal as refusal:
-        if refusal.error == "wrong_password":
-            refusal.faults = [Fault("password", "{field} is wrong.")]
-        raise
+    await check_own_password(request, caller, body.password)
     password_hash = await passwords.hash(body.new_password)
     # This browser keeps its session, and so its notices and its place, under a new secret.
     spared_id = holder_of(request).credential_id if wants_page(request) else None
@@ -124,7 +118,7 @@ async def _account_page(
     request: web.Request, me: Player, new_token: str | None = None
 ) -> web.Response:
     database = request.app[DATABASE]
-    return player_page(
+    return await player_page(
         request,
         "account.html",
         me,

@@ -17,7 +17,7 @@ MAX_TOKENS = 50
 _HOLDER = """
     SELECT credentials.id, players.id, players.name
     FROM credentials JOIN players ON players.id = player_id
-    WHERE token_hash = $1 AND kind = $2 AND (expires_at <= now()) IS NOT TRUE
+    WHERE token_hash = $1 AND kind = $2 AND (expires_at <= now()) IS NOT TRUE AND NOT is_deleted
 """
 
 _CREATE = """
@@ -131,10 +131,15 @@ async def revoke_secret(database: Queryable, secret: str) -> None:
     await database.execute("DELETE FROM credentials WHERE token_hash = $1", token_hash(secret))
 
 
+async def revoke_all(database: Queryable, player: Player) -> None:
+    await database.execute("DELETE FROM credentials WHERE player_id = $1", player.id)
+
+
 async def replace_password(
     transaction: Connection, player: Player, password_hash: str, spared_id: str | None
 ) -> None:
     """Ends all the player's sessions but the spared one."""
+    await lock_player(transaction, player)
     await transaction.execute(
         "UPDATE players SET password_hash = $2 WHERE id = $1", player.id, password_hash
     )

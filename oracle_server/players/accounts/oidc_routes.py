@@ -72,7 +72,7 @@ async def return_from_provider(request: web.Request, database: Database) -> web.
 @routes.page("GET /sign-in/oidc/name", ANYBODY)
 async def ask_for_name(request: web.Request) -> web.Response:
     _provider(request)
-    return player_page(request, "choose_name.html", None)
+    return await player_page(request, "choose_name.html", None)
 
 
 @routes.page("POST /sign-in/oidc/name", ANYBODY, refused_on=ask_for_name)

@@ -15,7 +15,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
 from contest.competition.names import name_key
-from oracle_server.base.errors import Refusal
+from oracle_server.base.errors import Fault, Refusal
 from oracle_server.database.pool import Database
 from oracle_server.database.throttles import Throttle, refund, spend
 from oracle_server.players.accounts.players import Player, find_player, read_password_hash
@@ -105,6 +105,16 @@ async def check_password(request: web.Request, name: str, password: str) -> Play
             raise Refusal(401, "wrong_password", "The name or the password is wrong.")
     await refund(database, throttles)
     return player
+
+
+async def check_own_password(request: web.Request, player: Player, password: str) -> None:
+    """For a player who is signed in, and so cannot have mistyped the name."""
+    try:
+        await check_password(request, player.name, password)
+    except Refusal as refusal:
+        if refusal.error == "wrong_password":
+            refusal.faults = [Fault("password", "{field} is wrong.")]
+        raise
 
 
 def _sign_in_throttles(request: web.Request, account: str) -> list[Throttle]:

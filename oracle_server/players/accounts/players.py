@@ -1,16 +1,19 @@
 """Players and their names."""
 
 import re
+from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import quote
 
+from contest.competition.look_alikes import look_keys
 from contest.competition.names import name_key
 from oracle_server.base.errors import Fault, Refusal
 from oracle_server.database.pool import Connection, Queryable
-from oracle_server.players.accounts.look_alikes import look_keys
 
 HOUSE_MARK = "(house)"
 """Ends the names of the server's own bots, and stands in no other."""
+
+DELETED_NAME = "(deleted player)"
 
 _is_storable = re.compile(r"[^\0\ud800-\udfff]*").fullmatch  # as PostgreSQL's text
 
@@ -35,14 +38,25 @@ _SEARCH = """
     SELECT id, name, is_house FROM players
     WHERE strpos(name_key, $1) > 0 AND NOT is_house
     ORDER BY strpos(name_key, $1), name_key
-    LIMIT $2
+    OFFSET $2 LIMIT $3
+"""
+
+_ANONYMISE = """
+    UPDATE players
+    SET is_deleted = true, name = $2, name_key = NULL, look_keys = '{}', password_hash = NULL,
+        oidc_issuer = NULL, oidc_subject = NULL
+    WHERE id = $1
 """
 
 
-class Player(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Player:
+    """Compared by id alone, since the account may be deleted while a request is under way."""
+
     id: int
-    name: str
-    is_house: bool = False
+    name: str = field(compare=False)
+    is_house: bool = field(default=False, compare=False)
+    is_deleted: bool = field(default=False, compare=False)
 
     @property
     def route(self) -> str:
@@ -71,8 +85,9 @@ async def create_player(
     """Raises a 409 `Refusal` if the name, or one that looks like it, is taken."""
     issuer, subject = identity or (None, None)
     await transaction.execute(_LOCK_NAMES)
+    looks = sorted(look_keys(name))
     player_id = await transaction.fetchval(
-        _CREATE, name, name_key(name), look_keys(name), password_hash, issuer, subject, is_house
+        _CREATE, name, name_key(name), looks, password_hash, issuer, subject, is_house
     )
     if player_id is None:
         fault = Fault("name", "That name, or one that looks like it, is taken.")
@@ -83,14 +98,21 @@ async def create_player(
 async def add_missing_look_keys(database: Queryable) -> None:
     """The step of a migration that SQL cannot take. A server takes it as it starts."""
     rows = await database.fetch("SELECT id, name FROM players WHERE look_keys IS NULL")
-    keys = [{"id": player_id, "look_keys": look_keys(name)} for player_id, name in rows]
+    keys = [{"id": player_id, "look_keys": sorted(look_keys(name))} for player_id, name in rows]
     if keys:
         await database.execute(_SET_LOOK_KEYS, keys)
 
 
 async def lock_player(transaction: Connection, player: Player) -> None:
-    """Makes changes to what belongs to the player take turns."""
-    await transaction.execute("SELECT FROM players WHERE id = $1 FOR NO KEY UPDATE", player.id)
+    """Makes changes to what belongs to the player take turns, and none follow a deletion."""
+    query = "SELECT is_deleted FROM players WHERE id = $1 FOR NO KEY UPDATE"
+    if await transaction.fetchval(query, player.id):
+        raise Refusal(401, "invalid_token", "This account has just been deleted.")
+
+
+async def anonymise(transaction: Connection, player: Player) -> None:
+    """Nothing then finds the player, and their name and its look-alikes are free."""
+    await transaction.execute(_ANONYMISE, player.id, DELETED_NAME)
 
 
 async def find_player(database: Queryable, name: str) -> Player | None:
@@ -106,9 +128,9 @@ async def find_by_identity(database: Queryable, identity: Identity) -> Player | 
     return Player(*row) if row else None
 
 
-async def players_named_like(database: Queryable, part: str, limit: int) -> list[Player]:
+async def players_named_like(database: Queryable, part: str, skip: int, count: int) -> list[Player]:
     """Those with `part` in their name, the earlier in it the better. House bots are left out."""
-    return [Player(*row) for row in await database.fetch(_SEARCH, name_key(part), limit)]
+    return [Player(*row) for row in await database.fetch(_SEARCH, name_key(part), skip, count)]
 
 
 async def read_password_hash(database: Queryable, player: Player) -> str | None:

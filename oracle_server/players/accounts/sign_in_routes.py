@@ -43,12 +43,12 @@ routes = Routes(ACCOUNTS, read_body=read_input)
 
 @routes.page("GET /sign-in", ANYBODY)
 async def show_sign_in(request: web.Request) -> web.Response:
-    return _entrance_page(request, registering=False)
+    return await _entrance_page(request, registering=False)
 
 
 @routes.page("GET /register", ANYBODY)
 async def show_registration(request: web.Request) -> web.Response:
-    return _entrance_page(request, registering=True)
+    return await _entrance_page(request, registering=True)
 
 
 @routes.api(
@@ -119,9 +119,9 @@ async def _let_in(request: web.Request, player: Player, label: str | None) -> we
     return private_reply(TokenReply(name=player.name, token=token), 201)
 
 
-def _entrance_page(request: web.Request, *, registering: bool) -> web.Response:
+async def _entrance_page(request: web.Request, *, registering: bool) -> web.Response:
     settings = request.app[SETTINGS]
-    return player_page(
+    return await player_page(
         request,
         "sign_in.html",
         None,

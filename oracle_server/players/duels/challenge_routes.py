@@ -48,7 +48,7 @@ async def list_challenges(
     own = [each for each in found if each.challenger == caller]
     reply = ChallengesReply(
         received=[challenge_reply(each, links) for each in found if each.opponent == caller],
-        sent=[challenge_reply(each, links) for each in own if not each.declined],
+        sent=[challenge_reply(each, links) for each in own if each.is_open],
         declined=[challenge_reply(each, links) for each in own if each.declined],
     )
     return reply_or_see(request, "/lobby", reply)

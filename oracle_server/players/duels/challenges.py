@@ -12,18 +12,21 @@ from oracle_server.database.pool import Connection, Database, Queryable
 from oracle_server.outbox.messages import Message, withdraw
 from oracle_server.players.accounts.credentials import Holder, hold_credential
 from oracle_server.players.accounts.players import Player
-from oracle_server.players.duels.lobby import SHORTEST_WAIT, check_room
+from oracle_server.players.duels.expiry import SHOWN_UNTIL
+from oracle_server.players.duels.lobby import SHORTEST_WAIT, check_room, lock_pairing
 from oracle_server.players.duels.reading import columns_of, read_open_duels, terms_from
 from oracle_server.players.duels.steps import begin_duel
 from oracle_server.players.notices.subscriptions import notify
 
 MAX_LISTED = 200
-DECLINE_SHOWN_FOR = timedelta(days=1)
+_DECLINE_NEWS_FOR = timedelta(days=1)
 
-_COLUMNS = """
-    challenges.*,
+_IS_OPEN = "NOT declined AND expires_at > now()"
+
+_COLUMNS = f"""
+    challenges.*, {_IS_OPEN} AS is_open,
     (SELECT (id, name) FROM players WHERE id = challenger_id) AS challenger,
-    (SELECT (id, name) FROM players WHERE id = opponent_id) AS opponent
+    (SELECT (id, name, is_house, is_deleted) FROM players WHERE id = opponent_id) AS opponent
 """
 
 _CREATE = f"""
@@ -32,7 +35,7 @@ _CREATE = f"""
     VALUES ($1, $2, $3, $4, $5, $6, $7, least(now() + $8::interval, $9))
     ON CONFLICT (challenger_id, opponent_id) DO UPDATE
     SET id = $1, pool = $4, length = $5, round_seconds = $6, credential_id = $7,
-        expires_at = excluded.expires_at, declined = false
+        expires_at = excluded.expires_at, declined = false, expiry_told = false
     WHERE challenges.declined OR challenges.expires_at <= now()
     RETURNING {_COLUMNS}
 """
@@ -40,25 +43,29 @@ _CREATE = f"""
 _TAKE_RETURNED = f"""
     DELETE FROM challenges
     WHERE (challenger_id, opponent_id, pool, length, round_seconds) = ($2, $1, $3, $4, $5)
-      AND NOT declined AND expires_at > now()
+      AND {_IS_OPEN}
     RETURNING {_COLUMNS}
 """
 
-# A declined one is still there for its challenger.
-_SEEN = "(challenger_id = $1 OR opponent_id = $1 AND NOT declined) AND expires_at > now()"
+# One that has ended is still there for its challenger.
+_SEEN = f"(challenger_id = $1 AND {SHOWN_UNTIL} > now() OR opponent_id = $1 AND {_IS_OPEN})"
 
 _OF_PLAYER = f"""
     SELECT {_COLUMNS} FROM challenges
     WHERE {_SEEN} AND ($2::bigint IS NULL OR $2 IN (challenger_id, opponent_id))
-    ORDER BY declined, expires_at
+    ORDER BY is_open DESC, expires_at
     LIMIT $3
 """
 
 _LOCK = f"SELECT {_COLUMNS} FROM challenges WHERE {_SEEN} AND id = $2 FOR UPDATE"
 
+_LOCK_RECEIVED = f"""
+    SELECT {_COLUMNS} FROM challenges WHERE opponent_id = $1 AND {_IS_OPEN} FOR UPDATE
+"""
+
 _DELETE = "DELETE FROM challenges WHERE id = $1"
 
-_DECLINE = "UPDATE challenges SET declined = true, expires_at = now() + $2::interval WHERE id = $1"
+_DECLINE = "UPDATE challenges SET declined = true, expires_at = now() WHERE id = $1"
 
 
 class Challenge(NamedTuple):
@@ -67,6 +74,7 @@ class Challenge(NamedTuple):
     opponent: Player
     terms: Terms
     expires_at: datetime
+    is_open: bool
     declined: bool
 
     @property
@@ -83,6 +91,7 @@ async def challenge(
     """
     challenger = holder.player
     async with database.transaction() as transaction:
+        await lock_pairing(transaction)
         signed_in_until = await hold_credential(transaction, holder)
         check_room(challenger, await read_open_duels(transaction, challenger), max_open)
         if opponent.is_house:
@@ -98,7 +107,9 @@ async def challenge(
             message = f"{opponent.name} has yet to answer your last challenge."
             raise Refusal(409, "already_challenged", message)
         made, body = _challenge_from(row), f"{challenger.name} challenges you to a duel."
-        news = Message("You are challenged to Mastermind", body, "/lobby", subject=made.route)
+        news = Message(
+            "You are challenged to Mastermind", body, "/lobby", made.route, challenger.id
+        )
         await notify(transaction, opponent, ["challenge"], news, life)
         return made
 
@@ -106,6 +117,7 @@ async def challenge(
 async def accept(database: Database, challenge_id: str, player: Player, max_open: int) -> str:
     """Returns the id of the duel."""
     async with database.transaction() as transaction:
+        await lock_pairing(transaction)
         found = await _lock(transaction, challenge_id, player)
         if found.challenger == player:
             raise Refusal(403, "own_challenge", "Only the player you challenged can accept.")
@@ -120,11 +132,13 @@ async def take_down(database: Database, challenge_id: str, player: Player) -> No
         await withdraw(transaction, found.route)
         if found.challenger == player:
             await transaction.execute(_DELETE, found.id)
-            return
-        await transaction.execute(_DECLINE, found.id, DECLINE_SHOWN_FOR)
-        body = f"{player.name} declined your challenge."
-        news = Message("Your Mastermind challenge is declined", body, "/lobby", subject=found.route)
-        await notify(transaction, found.challenger, ["challenge"], news, DECLINE_SHOWN_FOR)
+        else:
+            await _decline(transaction, found)
+
+
+async def decline_all(transaction: Connection, opponent: Player) -> None:
+    for row in await transaction.fetch(_LOCK_RECEIVED, opponent.id):
+        await _decline(transaction, _challenge_from(row))
 
 
 async def read_challenges(
@@ -142,6 +156,13 @@ async def _lock(transaction: Connection, challenge_id: str, player: Player) -> C
     raise Refusal(404, "unknown_challenge", message)
 
 
+async def _decline(transaction: Connection, found: Challenge) -> None:
+    await transaction.execute(_DECLINE, found.id)
+    title, other = "Your Mastermind challenge is declined", found.opponent
+    news = Message(title, f"{other.name} declined your challenge.", "/lobby", found.route, other.id)
+    await notify(transaction, found.challenger, ["challenge"], news, _DECLINE_NEWS_FOR)
+
+
 async def _begin(transaction: Connection, taken: Challenge, max_open: int) -> str:
     for each in (taken.opponent, taken.challenger):
         check_room(each, await read_open_duels(transaction, each), max_open)
@@ -151,6 +172,5 @@ async def _begin(transaction: Connection, taken: Challenge, max_open: int) -> st
 
 def _challenge_from(row: Record) -> Challenge:
     challenger, opponent = Player(*row["challenger"]), Player(*row["opponent"])
-    return Challenge(
-        row["id"], challenger, opponent, terms_from(row), row["expires_at"], row["declined"]
-    )
+    state = (row["expires_at"], row["is_open"], row["declined"])
+    return Challenge(row["id"], challenger, opponent, terms_from(row), *state)

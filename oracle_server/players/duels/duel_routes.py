@@ -12,7 +12,12 @@ from oracle_server.players.accounts.players import Player
 from oracle_server.players.duels.live import DuelWatch, duel_context
 from oracle_server.players.duels.model import Duel, duel_route
 from oracle_server.players.duels.moves import make_code, make_guess
-from oracle_server.players.duels.reading import read_duel, read_latest_duels, read_open_duels
+from oracle_server.players.duels.reading import (
+    note_shown,
+    read_duel,
+    read_latest_duels,
+    read_open_duels,
+)
 from oracle_server.players.duels.requests import DuelsQuery, NewCode, NewGuess
 from oracle_server.players.duels.rulings import up_to_date
 from oracle_server.players.duels.wire import duel_reply
@@ -80,13 +85,17 @@ async def list_duels(
     else:
         duels = await read_latest_duels(database, caller, DUELS_PER_PAGE + 1, query.before)
 
+    await note_shown(database, caller, duels)
+
     def older(shown: int) -> str | None:
         state = f"&state={query.state}" if query.state else ""
         return f"/duels?before={duels[shown - 1].id}{state}" if duels[shown:] else None
 
     if wants_page(request):
         shown = duels[:DUELS_PER_PAGE]
-        return player_page(request, "duels.html", caller, duels=shown, older=older(len(shown)))
+        return await player_page(
+            request, "duels.html", caller, duels=shown, older=older(len(shown))
+        )
     replies = await _replies_that_fit(request, duels[:DUELS_PER_PAGE], caller)
     route = older(len(replies))
     return private_reply(DuelsReply(duels=replies, next=route and links.uri(route)))
@@ -103,8 +112,9 @@ async def show_page(
     request: web.Request, links: Links, caller: Player, duel_id: DuelId, database: Database
 ) -> web.Response:
     duel = await read_duel(database, duel_id, caller)
+    await note_shown(database, caller, [duel])
     context = await duel_context(database, duel, caller, links)
-    return player_page(request, "duel.html", caller, **context)
+    return await player_page(request, "duel.html", caller, **context)
 
 
 @routes.stream("GET /duels/{duel}/events", PLAYER_READING)
@@ -182,6 +192,7 @@ async def answer_with_duel(
         return see_other(request, duel_route(duel_id))
     database = request.app[DATABASE]
     sheet = await up_to_date(database, await read_duel(database, duel_id, me))
+    await note_shown(database, me, [sheet.duel])
     reply = duel_reply(sheet, me, links_for(request))
     location = {"Location": reply["self"]} if status == 201 else {}
     return json_reply(reply, status=status, headers=PRIVATE | location)

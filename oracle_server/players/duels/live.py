@@ -6,9 +6,9 @@ from oracle_server.database.pool import Database
 from oracle_server.games.progress import count_attempts
 from oracle_server.players.accounts.players import Player
 from oracle_server.players.duels.challenges import Challenge, read_challenges
-from oracle_server.players.duels.lobby import read_waiting
+from oracle_server.players.duels.lobby import read_expired_place, read_waiting
 from oracle_server.players.duels.model import Duel
-from oracle_server.players.duels.reading import read_duel, read_open_duels
+from oracle_server.players.duels.reading import read_duel, read_known_duels
 from oracle_server.players.duels.rulings import up_to_date
 from oracle_server.players.duels.wire import duel_reply
 from oracle_server.web.links import Links
@@ -67,15 +67,16 @@ async def _rematches(database: Database, duel: Duel, viewer: Player) -> Rematche
         return Rematches([], [])
     opponent = duel.opponent_of(viewer)
     offers = await read_challenges(database, viewer, opponent)
-    playing = await read_open_duels(database, viewer)
+    playing = await read_known_duels(database, viewer)
     return Rematches(offers, [each.route for each in playing if opponent in each.seats])
 
 
 async def lobby_context(database: Database, viewer: Player | None) -> dict[str, object]:
-    async with database.snapshot() as snapshot:  # a match is in one list or the other, never none
+    async with database.snapshot() as snapshot:
         return {
             "waiting": await read_waiting(snapshot, viewer, WAITERS_SHOWN),
-            "duels": await read_open_duels(snapshot, viewer) if viewer else [],
+            "expired": viewer and await read_expired_place(snapshot, viewer),
+            "duels": await read_known_duels(snapshot, viewer) if viewer else [],
             "challenges": await read_challenges(snapshot, viewer) if viewer else [],
         }
 

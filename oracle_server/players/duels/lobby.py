@@ -11,7 +11,8 @@ from contest.duels.terms import Terms
 from oracle_server.base.errors import Refusal
 from oracle_server.database.pool import Connection, Database, Queryable
 from oracle_server.players.accounts.credentials import Holder, hold_credential
-from oracle_server.players.accounts.players import Player
+from oracle_server.players.accounts.players import Player, lock_player
+from oracle_server.players.duels.expiry import SHOWN_UNTIL
 from oracle_server.players.duels.model import Duel
 from oracle_server.players.duels.preferences import Wish
 from oracle_server.players.duels.reading import read_open_duels
@@ -20,18 +21,20 @@ from oracle_server.players.duels.steps import begin_duel
 
 SHORTEST_WAIT = timedelta(minutes=10)
 
-# One arrival at a time, on all servers: two at once could miss each other, or take the same player.
 _LOCK = f"SELECT pg_advisory_xact_lock({int.from_bytes(b'lobby')})"
 
-_WAITING = f"""
+_PLACES = f"""
     SELECT players.id, name, pool, lobby.length, round_seconds, min_rating, max_rating,
            coalesce(rating, {FIRST_RATING}) AS rating, expires_at
     FROM lobby
     JOIN players ON players.id = lobby.player_id
     LEFT JOIN records ON (records.player_id, pool_size, records.length)
                        = (lobby.player_id, char_length(pool), lobby.length)
-    WHERE expires_at > now()
 """
+
+_WAITING = f"{_PLACES} WHERE expires_at > now()"
+
+_EXPIRED = f"{_PLACES} WHERE players.id = $1 AND now() BETWEEN expires_at AND {SHOWN_UNTIL}"
 
 _AT_DIFFICULTY = f"{_WAITING} AND char_length(pool) = $1 AND lobby.length = $2 ORDER BY joined_at"
 
@@ -45,7 +48,7 @@ _WAIT = """
     VALUES ($1, $2, $3, $4, $5, $6, $7, least(now() + $8::interval, $9))
     ON CONFLICT (player_id) DO UPDATE
     SET pool = $2, length = $3, round_seconds = $4, min_rating = $5, max_rating = $6,
-        credential_id = $7,
+        credential_id = $7, expiry_told = false,
         joined_at = CASE WHEN lobby.expires_at > now() THEN lobby.joined_at ELSE now() END,
         expires_at = excluded.expires_at
     RETURNING expires_at
@@ -61,6 +64,14 @@ class Waiter(NamedTuple):
     expires_at: datetime
 
 
+async def lock_pairing(transaction: Connection) -> None:
+    """One arrival or challenge at a time, on all servers.
+
+    Two at once could miss each other, or take the same player.
+    """
+    await transaction.execute(_LOCK)
+
+
 async def join(database: Database, holder: Holder, wish: Wish, max_open: int) -> str | Waiter:
     """The id of a duel, or else the player's place in the lobby.
 
@@ -68,8 +79,8 @@ async def join(database: Database, holder: Holder, wish: Wish, max_open: int) ->
     """
     player, terms = holder.player, wish.terms
     async with database.transaction() as transaction:
+        await lock_pairing(transaction)
         signed_in_until = await hold_credential(transaction, holder)
-        await transaction.execute(_LOCK)
         playing = await read_open_duels(transaction, player)
         for duel in playing:
             if duel.rated and duel.terms.agree_with(terms) == duel.terms:
@@ -90,12 +101,12 @@ async def play(
 ) -> str:
     """The id of a new duel against this waiting player, or a `Refusal` that says why not."""
     async with database.transaction() as transaction:
-        await transaction.execute(_LOCK)
-        if (row := await transaction.fetchrow(_PLACE_OF, opponent.id)) is None:
+        await lock_pairing(transaction)
+        await lock_player(transaction, player)
+        if (waiter := await read_place(transaction, opponent)) is None:
             raise Refusal(
                 409, "not_waiting", f"The player {opponent.name} is not waiting any more."
             )
-        waiter = _waiter_from(row)
         if waiter.wish.terms != terms:
             raise Refusal(
                 409, "other_terms", f"The player {opponent.name} now waits on other terms."
@@ -111,7 +122,7 @@ async def play(
 
 async def leave(database: Database, player: Player) -> None:
     async with database.transaction() as transaction:
-        await transaction.execute(_LOCK)
+        await lock_pairing(transaction)
         await transaction.execute(_LEAVE, [player.id])
 
 
@@ -119,6 +130,16 @@ async def read_waiting(database: Queryable, viewer: Player | None, count: int) -
     """The viewer, if waiting, and then those who have waited longest."""
     rows = await database.fetch(_LONGEST_WAITING, viewer and viewer.id, count)
     return [_waiter_from(row) for row in rows]
+
+
+async def read_place(database: Queryable, player: Player) -> Waiter | None:
+    row = await database.fetchrow(_PLACE_OF, player.id)
+    return _waiter_from(row) if row else None
+
+
+async def read_expired_place(database: Queryable, player: Player) -> Waiter | None:
+    row = await database.fetchrow(_EXPIRED, player.id)
+    return _waiter_from(row) if row else None
 
 
 def check_room(player: Player, playing: list[Duel], max_open: int) -> None:

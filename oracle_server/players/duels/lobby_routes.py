@@ -15,6 +15,7 @@ from oracle_server.players.accounts.access import (
 )
 from oracle_server.players.accounts.players import Player
 from oracle_server.players.duels import lobby
+from oracle_server.players.duels.banner import render_banner
 from oracle_server.players.duels.duel_routes import NEW_DUEL, answer_with_duel
 from oracle_server.players.duels.house import HOUSE_BOTS
 from oracle_server.players.duels.live import lobby_context, poll_lobby
@@ -39,7 +40,8 @@ from oracle_server.web.declarations import ANYBODY, Parameter, Reply, Topic
 from oracle_server.web.forms import read_input
 from oracle_server.web.keys import DATABASE
 from oracle_server.web.links import Links
-from oracle_server.web.replies import reply_or_see, wants_page
+from oracle_server.web.pages import PAGE_HEADERS
+from oracle_server.web.replies import PRIVATE, reply_or_see, wants_page
 from oracle_server.web.routes import Routes
 from oracle_server.web.streams import Streams
 
@@ -69,12 +71,13 @@ async def show_lobby(database: Database) -> LobbyReply:
 async def show_lobby_page(
     request: web.Request, caller: Player | None, database: Database, settings: Settings
 ) -> web.Response:
-    return player_page(
+    return await player_page(
         request,
         "lobby.html",
         caller,
         wish=(caller and await read_preferences(database, caller)) or CLASSIC,
         saved="saved" in request.query,
+        deleted="deleted" in request.query and not caller,
         house_bots=HOUSE_BOTS.values() if settings.house_bots else [],
         **await lobby_context(database, caller),
     )
@@ -128,6 +131,12 @@ async def play_waiter(
     max_open = settings.max_open_duels
     duel_id = await lobby.play(database, caller, opponent, body.terms, max_open)
     return await answer_with_duel(request, duel_id, caller, 201)
+
+
+@routes.page("GET /lobby/banner", PLAYER_READING)
+async def send_banner(request: web.Request, caller: Player) -> web.Response:
+    html = await render_banner(request, caller)
+    return web.Response(body=html.encode(), headers=PAGE_HEADERS | PRIVATE)
 
 
 @routes.page("GET /lobby/manifest.json", ANYBODY)

@@ -31,6 +31,8 @@ class Duel(NamedTuple):
     created_at: datetime
     rounds: list[StoredRound]
     read_at: datetime
+    is_unseen: bool
+    """Nothing has told the second seat, who was waiting, that it has begun."""
 
     @property
     def route(self) -> str:
@@ -55,6 +57,23 @@ class Duel(NamedTuple):
 
     def opponent_of(self, player: Player) -> Player:
         return self.seats[1 - self.seats.index(player)]
+
+    def time_for(self, player: Player) -> timedelta:
+        """Nobody is kept waiting for a move that cannot come."""
+        return timedelta() if player.is_deleted else self.round_time
+
+    def is_known_to(self, player: Player) -> bool:
+        return not (self.is_unseen and player == self.seats[1])
+
+    def is_news_to(self, player: Player) -> bool:
+        """They do not know of it, and it is not too late for them to play."""
+        current = self.rounds[-1]
+        is_too_late = current.game_id is not None and self.read_at >= current.deadline
+        return not (self.is_known_to(player) or is_too_late)
+
+    def waits_for(self, player: Player) -> bool:
+        """It is their move, or the duel has only just begun."""
+        return bool(self.move_of(player)) or self.rounds[0].game_id is None
 
     def move_of(self, player: Player) -> Move | None:
         if self.state != "playing":
@@ -85,7 +104,7 @@ class Scoresheet(NamedTuple):
         """What is due, and has not been carried out yet."""
         if self.duel.state != "playing":
             return Step.WAIT
-        return rule_on(self.rounds, self.duel.read_at)
+        return rule_on(self.rounds, self.duel.read_at, is_unseen=self.duel.is_unseen)
 
 
 def duel_route(duel_id: str) -> str:

@@ -1,5 +1,7 @@
 """What anybody may see: the players, their records and the rankings."""
 
+from urllib.parse import urlencode
+
 from aiohttp import web
 
 from contest.competition.names import name_key
@@ -11,6 +13,7 @@ from oracle_server.players.accounts.players import Player, find_player, players_
 from oracle_server.players.accounts.wire import MAX_NAME_LENGTH
 from oracle_server.players.duels import records, wire
 from oracle_server.players.duels.house import HOUSE_BOTS, HouseBot, enrol
+from oracle_server.players.duels.lobby import read_place
 from oracle_server.players.duels.model import Duel
 from oracle_server.players.duels.preferences import CLASSIC, read_preferences
 from oracle_server.players.duels.reading import read_latest_duels
@@ -22,7 +25,7 @@ from oracle_server.web.links import Links, links_for
 from oracle_server.web.replies import private_reply, wants_page
 from oracle_server.web.routes import Routes
 
-PLAYERS_FOUND = 50
+PLAYERS_PER_PAGE = 50
 DUELS_IN_PROFILE = 30
 RANKINGS_PER_PAGE = 200
 BOARDS_OFFERED = 8
@@ -43,7 +46,7 @@ routes = Routes(PLAYERS)
     ANYBODY,
     Reply(
         200,
-        "Those found, and then the house bots.",
+        "A page of those found, and then the house bots.",
         wire.PlayersReply,
         links=[Link("showProfile", {"name": "$response.body#/players/0/name"})],
     ),
@@ -52,16 +55,20 @@ async def search_players(
     request: web.Request, links: Links, query: PlayersQuery, database: Database, settings: Settings
 ) -> web.Response:
     """Find players."""
-    part = query.search
+    part, skip = query.search, (query.page - 1) * PLAYERS_PER_PAGE
     found: list[Player | HouseBot] = []
-    found += await players_named_like(database, part, PLAYERS_FOUND)
-    if settings.house_bots:
+    found += await players_named_like(database, part, skip, PLAYERS_PER_PAGE + 1)
+    more = None
+    if found[PLAYERS_PER_PAGE:]:
+        found.pop()
+        more = "/players?" + urlencode({"search": part, "page": query.page + 1})
+    if settings.house_bots and query.page == 1:
         found += [bot for key, bot in HOUSE_BOTS.items() if name_key(part) in key]
     if wants_page(request):
         me = await visitor(request)
-        return player_page(request, "players.html", me, players=found, search=part)
+        return await player_page(request, "players.html", me, players=found, search=part, more=more)
     listed = [wire.PlayerReply(self=links.uri(each.route), name=each.name) for each in found]
-    return private_reply(wire.PlayersReply(players=listed))
+    return private_reply(wire.PlayersReply(players=listed, next=more and links.uri(more)))
 
 
 # A name may have braces in it.
@@ -94,6 +101,8 @@ async def show_rankings(
 ) -> web.Response:
     """Read a board's rankings."""
     board, skip = Board(query.pool_size, query.length), (query.page - 1) * RANKINGS_PER_PAGE
+    if wants_page(request) and not {"pool_size", "length"} & query.model_fields_set:
+        board = await _likeliest_board(request) or board
     rankings = await records.read_rankings(database, board, skip, RANKINGS_PER_PAGE + 1)
     lower = None
     if rankings[RANKINGS_PER_PAGE:]:
@@ -101,7 +110,7 @@ async def show_rankings(
         lower = f"/rankings?pool_size={board.base}&length={board.length}&page={query.page + 1}"
     if wants_page(request):
         me, boards = await visitor(request), await records.popular_boards(database, BOARDS_OFFERED)
-        return player_page(
+        return await player_page(
             request, "rankings.html", me, board=board, boards=boards, rankings=rankings, lower=lower
         )
     reply = wire.RankingsReply(
@@ -134,16 +143,25 @@ async def named_opponent(request: web.Request, me: Player, name: str) -> Player:
 
 async def profile_page(request: web.Request, player: Player) -> web.Response:
     database, me = request.app[DATABASE], await visitor(request)
-    return player_page(
+    return await player_page(
         request,
         "profile.html",
         me,
         player=player,
         bot=HOUSE_BOTS.get(name_key(player.name)),
+        waiter=await read_place(database, player),
         records=await records.read_records(database, player),
         duels=await _past_duels(request, player),
         wish=(me and await read_preferences(database, me)) or CLASSIC,
     )
+
+
+async def _likeliest_board(request: web.Request) -> Board | None:
+    """That of the viewer's last result, or else the most played."""
+    me = await visitor(request)
+    if me and (past := await _past_duels(request, me)):
+        return past[0].terms.board
+    return next(iter(await records.popular_boards(request.app[DATABASE], 1)), None)
 
 
 async def _past_duels(request: web.Request, player: Player) -> list[Duel]:

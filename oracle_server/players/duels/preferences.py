@@ -41,5 +41,9 @@ async def read_preferences(database: Queryable, player: Player) -> Wish | None:
     return Wish(*row) if row else None
 
 
+async def delete_preferences(database: Queryable, player: Player) -> None:
+    await database.execute("DELETE FROM preferences WHERE player_id = $1", player.id)
+
+
 async def store_preferences(database: Queryable, player: Player, wish: Wish) -> None:
     await database.execute(_SAVE, player.id, *wish)

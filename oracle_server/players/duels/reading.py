@@ -8,13 +8,15 @@ from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import is_id
 from oracle_server.database.pool import Queryable
 from oracle_server.games.transcripts import read_transcript
+from oracle_server.outbox.messages import forget_untold
 from oracle_server.players.accounts.players import Player
 from oracle_server.players.duels.model import Duel, Scoresheet, StoredRound
 
 _DUELS = """
     SELECT duels.*, clock_timestamp() AS read_at,
-           (SELECT (id, name, is_house) FROM players WHERE id = first_id) AS first,
-           (SELECT (id, name, is_house) FROM players WHERE id = second_id) AS second,
+           (SELECT (id, name, is_house, is_deleted) FROM players WHERE id = first_id) AS first,
+           (SELECT (id, name, is_house, is_deleted) FROM players WHERE id = second_id) AS second,
+           EXISTS (SELECT FROM untold WHERE subject = '/duels/' || duels.id) AS is_unseen,
            ARRAY(SELECT (deadline, game_id, code_from, ending)
                  FROM rounds WHERE duel_id = duels.id ORDER BY number) AS rounds
     FROM duels
@@ -68,6 +70,17 @@ async def read_latest_duels(
     return [_duel_from(row) for row in await database.fetch(_LATEST, player.id, before, count)]
 
 
+async def read_known_duels(database: Queryable, player: Player) -> list[Duel]:
+    """The open ones, for a stream. Its viewer may have left, so it must not break the news."""
+    return [duel for duel in await read_open_duels(database, player) if duel.is_known_to(player)]
+
+
+async def note_shown(database: Queryable, viewer: Player, duels: list[Duel]) -> None:
+    """For whatever may be the first to show the viewer one of their duels."""
+    if unseen := [duel.route for duel in duels if duel.is_news_to(viewer)]:
+        await forget_untold(database, unseen)
+
+
 async def read_scoresheet(database: Queryable, duel: Duel) -> Scoresheet:
     games = [
         await read_transcript(database, stored.game_id, ["duel"]) if stored.game_id else None
@@ -98,4 +111,5 @@ def _duel_from(row: Record) -> Duel:
         row["created_at"],
         [StoredRound(*stored) for stored in row["rounds"]],
         row["read_at"],
+        row["is_unseen"],
     )

@@ -36,14 +36,16 @@ _RANKINGS = """
     SELECT rank() OVER (ORDER BY rated DESC, rating DESC),
            id, name, is_house, wins, ties, losses, rating, rated
     FROM records JOIN players ON players.id = player_id
-    WHERE pool_size = $1 AND length = $2
+    WHERE pool_size = $1 AND length = $2 AND NOT is_deleted
     ORDER BY rated DESC, rating DESC, wins DESC, losses, name_key
     OFFSET $3 LIMIT $4
 """
 
-_POPULAR = (
-    "SELECT pool_size, length FROM records GROUP BY 1, 2 ORDER BY count(*) DESC, 1, 2 LIMIT $1"
-)
+_POPULAR = """
+    SELECT pool_size, length FROM records JOIN players ON players.id = player_id
+    WHERE NOT is_deleted
+    GROUP BY 1, 2 ORDER BY count(*) DESC, 1, 2 LIMIT $1
+"""
 
 
 class DuelRecord(NamedTuple):

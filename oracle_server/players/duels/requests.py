@@ -81,6 +81,8 @@ class DuelsQuery(RequestModel):
 class PlayersQuery(RequestModel):
     search: Annotated[str, Field(max_length=MAX_NAME_LENGTH), OneLine] = ""
     """A part of the name."""
+    page: int = Field(1, ge=1, le=999_999)
+    """The house bots are on the first."""
 
 
 class RankingsQuery(RequestModel):

@@ -76,6 +76,7 @@ class PlayerReply(TypedDict):
 
 class PlayersReply(TypedDict):
     players: list[PlayerReply]
+    next: str | None
 
 
 class ProfileReply(PlayerReply):

@@ -15,13 +15,13 @@ from oracle_server.base.address_guard import (
 from oracle_server.base.errors import Fault, Refusal, invalid
 from oracle_server.base.guarded_session import guarded_session
 from oracle_server.outbox.courier import Courier, Message
-from oracle_server.outbox.push import PushIdentity, SubscriptionGone, push
+from oracle_server.outbox.push import PushIdentity, SubscriptionGone, contact_for, push
 from oracle_server.players.notices.subscriptions import drop_dead
 from oracle_server.web.keys import DATABASE, SETTINGS
 
 PUSH_IDENTITY = web.AppKey("push_identity", PushIdentity)
 
-AT_ONCE = 32
+AT_ONCE = 256
 
 
 def check_endpoint(endpoint: str, permits: Sequence[Permit]) -> None:
@@ -46,9 +46,7 @@ def check_endpoint(endpoint: str, permits: Sequence[Permit]) -> None:
 
 async def pushing(app: web.Application) -> AsyncIterator[None]:
     database, settings = app[DATABASE], app[SETTINGS]
-    site = settings.public_url or ""
-    contact = site if site.startswith("https:") else None  # RFC 8292 takes no http address
-    identity = app[PUSH_IDENTITY] = PushIdentity(database, contact)
+    identity = app[PUSH_IDENTITY] = PushIdentity(database, contact_for(settings.public_url))
 
     async def send(message: Message) -> None:
         try:
@@ -56,6 +54,7 @@ async def pushing(app: web.Application) -> AsyncIterator[None]:
         except SubscriptionGone:
             assert message.subscription_id
             await drop_dead(database, message.subscription_id, message.address)
+            raise
 
     async with (
         guarded_session(settings.push_allow, "ORACLE_PUSH_ALLOW") as session,

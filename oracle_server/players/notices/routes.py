@@ -62,7 +62,7 @@ OfferedChannel = Annotated[Channel, FromRequest(_channel)]
 
 @routes.page("GET /notices", PLAYER_READING)
 async def show_page(request: web.Request, caller: Player) -> web.Response:
-    return player_page(request, "notices.html", caller, **await _subscriptions_reply(request))
+    return await player_page(request, "notices.html", caller, **await _subscriptions_reply(request))
 
 
 @routes.api("GET /notices", PLAYER_READING, _SUBSCRIPTIONS)

@@ -144,6 +144,11 @@ async def drop_dead(database: Queryable, subscription_id: int, endpoint: str) ->
     await database.execute(query, subscription_id, endpoint)
 
 
+async def delete_subscriptions(database: Queryable, player: Player) -> None:
+    """Their messages in the outbox go with them."""
+    await database.execute("DELETE FROM subscriptions WHERE player_id = $1", player.id)
+
+
 async def notify(
     database: Queryable,
     player: Player,

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from oracle_server.base.errors import invalid
-from oracle_server.outbox.push import browser_key
+from oracle_server.outbox.push_encryption import browser_key
 from oracle_server.players.notices.subscriptions import Channel, Occasion, PushTarget, Subscription
 from oracle_server.web.fields import NullMeansDefault, OneLine, RequestModel
 

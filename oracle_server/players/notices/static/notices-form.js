@@ -16,13 +16,28 @@ function explain(reason) {
   for (const each of form.querySelectorAll("[data-obstacle]")) each.hidden = each.dataset.obstacle !== reason;
 }
 
+/** Whether the server pushes to this browser. Another tab may have changed that. */
+async function isPushedTo() {
+  const { subscriptions } = await (await fetch(form.dataset.state)).json();
+  return subscriptions.some(({ pushed }) => pushed);
+}
+
 async function subscribe() {
   const { pushManager } = await startWorker();
-  // The old one may be dead, another player's, or bound to another key.
-  await (await pushManager.getSubscription())?.unsubscribe();
-  if (!push.checked) return;
+  const old = await pushManager.getSubscription();
+  if (old && (await isPushedTo())) return old.toJSON();
+  await old?.unsubscribe(); // nothing is sent to it, and it may be dead or bound to another key
   const made = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: form.dataset.pushKey });
   return made.toJSON();
+}
+
+/** The server cannot know that the browser has lost its subscription, or its permission. */
+async function showIfBroken() {
+  if (!("pushed" in form.dataset)) return;
+  if (!obstacle() && (await (await startWorker()).pushManager.getSubscription())) return;
+  const card = form.closest("section");
+  Object.assign(card.querySelector(".badge"), { className: "badge badge-bad", textContent: "not working" });
+  card.querySelector(".muted").textContent = "This browser no longer takes pushed notices. Save to set them up again.";
 }
 
 const patiently = (work) => Promise.race([work, new Promise((_, reject) => setTimeout(reject, PATIENCE_MS))]);
@@ -31,11 +46,12 @@ const patiently = (work) => Promise.race([work, new Promise((_, reject) => setTi
 async function prepare() {
   // A browser asks for permission only in answer to a click.
   const isAllowed = !obstacle() && (await Notification.requestPermission()) === "granted";
-  const made = isAllowed ? await patiently(subscribe()).catch(() => null) : null;
+  const made = isAllowed && push.checked ? await patiently(subscribe()).catch(() => null) : null;
   [endpoint.value, p256dh.value, auth.value] = made ? [made.endpoint, made.keys.p256dh, made.keys.auth] : ["", "", ""];
   if (made || !push.checked) return true;
   push.checked = false;
   explain(obstacle() ?? (isAllowed ? "service" : "permission"));
+  showIfBroken();
   return false;
 }
 
@@ -51,3 +67,4 @@ form.addEventListener("submit", async (event) => {
 explain(obstacle());
 push.disabled = Boolean(obstacle());
 if (push.disabled) push.checked = false;
+showIfBroken();

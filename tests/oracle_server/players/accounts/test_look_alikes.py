@@ -1,39 +1,12 @@
 # ruff: noqa: RUF001 - these letters are meant to be confusing
 import asyncio
 
-import pytest
-
-from oracle_server.players.accounts.look_alikes import look_keys
 from oracle_server.players.accounts.passwords import hash_password
 from tests.support.duels import PASSWORD, register
 
 
-def look_alike(one, other):
-    return bool(set(look_keys(one)) & set(look_keys(other)))
-
-
 async def status_of_registering(api, name):
     return (await api.request("POST", "/players", json={"name": name, "password": PASSWORD})).status
-
-
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [
-        *[("Ants", "Аnts"), ("ants", "АNТS"), ("Bees", "Βееs"), ("Ants", "Ꭺ\u200bnts")],
-        *[("Ivan", "lvan"), ("Ivan", "іvan"), ("max", "ΜΑΧ"), ("Bob", "B0B"), ("Café", "Саfе́")],
-        *[("Орех", "Opex"), ("Ants", "ANTS"), ("Adam", "Adarn"), ("Eel", "Ee\u05d5")],
-    ],
-)
-def test_names_that_a_reader_could_confuse_look_alike(one, other):
-    assert look_alike(one, other)
-
-
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [("Ali", "All"), ("Cafe", "Café"), ("Anna", "Анна"), ("Ant 1", "Ant 7"), ("蟻", "蜂")],
-)
-def test_others_do_not(one, other):
-    assert not look_alike(one, other)
 
 
 async def test_of_look_alikes_that_register_at_once_one_gets_the_name(api):
@@ -44,8 +17,9 @@ async def test_of_look_alikes_that_register_at_once_one_gets_the_name(api):
     assert sorted(statuses) == [201, 409, 409, 409]
 
 
-async def test_nobody_passes_for_a_house_bot(api):
+async def test_nobody_passes_for_a_house_bot_or_a_deleted_player(api):
     assert await status_of_registering(api, "Dice (hоusе)") == 400
+    assert await status_of_registering(api, "(Deleted p1ayer)") == 400
 
 
 async def test_look_alikes_of_an_earlier_release_keep_their_names_and_get_no_more(api, serve):

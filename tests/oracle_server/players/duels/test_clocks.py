@@ -83,6 +83,7 @@ async def test_a_deadline_that_passes_while_no_server_runs_is_judged_by_the_next
     ants, bees = await players(first)
     uri = await matched(ants, bees)
     await ants.code(uri)
+    await bees.get(uri)
     await first.app.cleanup()
     connection = await asyncpg.connect(database_url)
     await run_out_the_clock(connection, uri)

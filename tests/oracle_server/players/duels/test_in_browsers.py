@@ -100,7 +100,7 @@ async def test_a_challenge_is_made_answered_and_played_without_scripts(api, arri
     uri = (await bees.post(challenge["self"] + "/accept", expect=201))["self"]
     await bees.code(uri)
     await page.get_by_role("link", name="Look again").click()
-    await page.get_by_role("link", name="Against Bees").click()
+    await page.get_by_role("link", name="Go to the duel").click()
     await page.locator("input[name=text]").fill("ABCE")
     await press(page, "Guess")
     await expect(page.locator("#problem")).to_contain_text("only characters of the pool")

@@ -1,7 +1,7 @@
 import asyncio
 
 from oracle_server.players.duels import player_routes
-from tests.support.duels import matched, play_out, players, register
+from tests.support.duels import matched, page_of, play_out, players, register, session_cookie
 
 
 async def beat(winner, loser, **wish):
@@ -107,3 +107,30 @@ async def test_players_with_no_rated_duel_come_after_those_who_lost_theirs(api):
         *[(1, "Ants", True), (2, "Bees", True)],
         *[(3, "Wasps", False), (3, "Moths", False)],
     ]
+
+
+async def test_the_page_opens_on_the_board_of_ones_last_result_or_else_the_most_played(api):
+    ants, bees, wasps = await players(api, "Ants", "Bees", "Wasps")
+    for other, pool in [(bees, "ABCDEFG"), (wasps, "ABCDEFG"), (bees, "ABCDEFGH")]:
+        uri = await matched(ants, other, pool=pool)
+        await play_out(uri, ants, other, makers_guesses=1, others_guesses=1)
+    cookie = await session_cookie(api, "Ants")
+
+    assert 'value="8"' in await page_of(api, "/rankings", cookie)
+    assert 'value="7"' in await page_of(api, "/rankings")
+    assert 'value="6"' in await page_of(api, "/rankings?pool_size=6", cookie)
+    assert (await api.get("/rankings"))["pool_size"] == 6
+
+
+async def test_the_list_of_players_goes_on_to_the_last(api):
+    await api.database.execute(
+        "INSERT INTO players (name, name_key) SELECT 'A&' || n, 'a&' || n "
+        "FROM generate_series(1, 100) AS n UNION SELECT 'Bees', 'bees'"
+    )
+
+    first = await api.get("/players?search=a%26")
+    last = await api.get(first["next"])
+
+    assert len({player["name"] for player in first["players"] + last["players"]}) == 100
+    assert last["next"] is None
+    assert "More players" in await page_of(api, "/players?page=2")

@@ -11,9 +11,12 @@ CHALLENGED = ("You are challenged to Mastermind", "Bees challenges you to a duel
 
 # Chromium can subscribe only with Google's service, so the page is handed one on loopback.
 SUBSCRIBE_ON_LOOPBACK = """
+    const made = { toJSON: () => (%s), unsubscribe: () => delete localStorage.serverKey };
+    PushManager.prototype.getSubscription = async () => (localStorage.serverKey ? made : null);
     PushManager.prototype.subscribe = async ({ applicationServerKey }) => {
+      if (localStorage.serviceIsDown) throw new Error("no push service");
       localStorage.serverKey = applicationServerKey;
-      return { toJSON: () => (%s) };
+      return made;
     };
 """
 
@@ -52,15 +55,43 @@ async def watch_notifications(page):
     return shown
 
 
-async def test_a_pushed_notice_is_shown_with_the_page_closed(api, arrive, push_service):
+@pytest.fixture
+async def pushed_to(arrive, push_service):
+    """The notices' page of Ants, who has turned pushes on, and the device that gets them."""
     page = await arrive("Ants", permissions=["notifications"], **PHONE)
-    bees, phone = await register(api, "Bees"), push_service.new_device()
+    phone = push_service.new_device()
     subscription = {"endpoint": phone.fields["endpoint"], "keys": phone.keys}
     await page.add_init_script(SUBSCRIBE_ON_LOOPBACK % json.dumps(subscription))
     await page.get_by_role("link", name="Notices").click()
     await page.wait_for_load_state()
     await page.get_by_role("button", name="Turn on").dblclick()
     await expect(page.locator("#browser")).to_contain_text("even while no page is open")
+    await page.wait_for_load_state()
+    return page, phone
+
+
+async def test_saving_keeps_a_working_subscription_and_a_lost_one_is_not_called_on(api, pushed_to):
+    page, phone = pushed_to
+    await page.evaluate("localStorage.serviceIsDown = 'yes'")
+
+    await page.get_by_label("a duel begins").uncheck()
+    async with page.expect_event("load"):
+        await press(page, "Save")
+
+    stored = await api.database.fetchrow("SELECT address, occasions FROM subscriptions")
+    assert tuple(stored) == (phone.fields["endpoint"], ["challenge", "turn"])
+    assert await page.evaluate("localStorage.serverKey")
+
+    await page.evaluate("delete localStorage.serverKey")
+    await press(page, "Save")
+    await expect(page.get_by_text("push service refused")).to_be_visible()
+    await expect(page.locator("#browser .badge")).to_have_text("not working")
+    await page.reload()
+    await expect(page.locator("#browser .badge")).to_have_text("not working")
+
+
+async def test_a_pushed_notice_is_shown_with_the_page_closed(api, pushed_to):
+    (page, phone), bees = pushed_to, await register(api, "Bees")
     await assert_fits_and_is_accessible(page)
     server_key = await page.evaluate("localStorage.serverKey")
     blank = await page.context.new_page()

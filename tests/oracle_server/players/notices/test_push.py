@@ -1,8 +1,10 @@
 from functools import partial
 
 import pytest
+from aiohttp import ClientTimeout
 
 from oracle_server.base.errors import Refusal
+from oracle_server.outbox import push
 from oracle_server.players.notices import subscriptions
 from oracle_server.players.notices.pushing import check_endpoint
 from oracle_server.settings import Settings
@@ -137,6 +139,53 @@ async def test_a_dead_subscription_is_dropped_and_a_failing_one_is_tried_again(
     assert "answered 429" in caplog.text
     assert "answered 307" in caplog.text  # a redirect is not followed
     assert id_of(devices[429].fields["endpoint"]) not in caplog.text
+
+
+async def test_a_refusal_is_not_tried_again_and_a_busy_service_is_left_for_as_long_as_it_asks(
+    api, push_service, caplog
+):
+    _, bees = await players(api)
+    devices = {status: push_service.new_device() for status in (400, 403, 413, 429)}
+    for status, device in devices.items():
+        device.status = status
+        device.headers = {"Retry-After": "400", "X-WNS-Error-Description": "Channel is odd"}
+        await turn_on(api, device)
+
+    await bees.challenge("Ants")
+
+    query = "SELECT count(*) = 1 AND min(due_at) > now() + '3 min' FROM outbox"
+    await soon(lambda: api.database.fetchval(query))
+    assert [device.calls for device in devices.values()] == [1, 1, 1, 1]
+    assert "answered 403, 'Channel is odd'" in caplog.text
+
+
+async def test_an_endpoint_that_hangs_holds_up_no_other(api, push_service, monkeypatch):
+    monkeypatch.setattr(push, "_TIMEOUT", ClientTimeout())
+    ants, bees = await players(api)
+    stuck, phone = push_service.new_device(), push_service.new_device()
+    stuck.awake.clear()
+    await ants.post("/notices/browser", stuck.fields)
+    await bees.post("/notices/browser", phone.fields)
+
+    for length in (4, 5, 6):
+        await matched(bees, ants, length=length)
+        await phone.next()
+
+    assert stuck.calls == 1
+    stuck.awake.set()
+    await outbox_empties(api)
+    assert len(stuck.messages) == 3
+
+
+@pytest.mark.parametrize(
+    "site",
+    [
+        *(None, "http://games.example.org", "https://localhost:8443", "https://laptop"),
+        *("https://laptop.local", "https://games.home.arpa", "https://192.0.2.1", "https://[::1]"),
+    ],
+)
+def test_a_server_that_is_not_on_the_internet_still_names_a_contact_that_is(site):
+    assert push.contact_for(site) == "mailto:nobody@example.org"
 
 
 async def test_a_notice_about_a_duel_or_a_challenge_that_is_over_is_not_sent(api, push_service):

@@ -104,7 +104,8 @@ def _credentials(route, names):
     if route == "POST /account/tokens":
         return {"Cookie": f"player_session={names['outsiders_session']}"}
     if who in (Who.PLAYER, Who.OWNER):
-        return bearing(names["spare_token" if route == "POST /sign-out" else "players_token"])
+        used_up = {"POST /sign-out": "spare_token", "POST /account/delete": "leavers_token"}
+        return bearing(names[used_up.get(route, "players_token")])
     if who in (Who.CREATOR, Who.ORGANISER, Who.OPERATOR) or route.endswith("/leaderboard"):
         return bearing(ADMIN_TOKEN)  # it opens the contests that are made on the way, too
     return {}

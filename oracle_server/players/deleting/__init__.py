@@ -1,0 +1,1 @@
+"""A player deleting their own account."""
