@@ -43,6 +43,15 @@ async def turn_on(api, device=None, occasions=EVERYTHING):
     return cookie
 
 
+async def answering(api, push_service, *statuses):
+    """A browser of Ants for each status, with which its push service answers."""
+    devices = {status: push_service.new_device() for status in statuses}
+    for status, device in devices.items():
+        device.status = status
+        await turn_on(api, device)
+    return devices
+
+
 async def collect(api, cookie):
     headers = {"Cookie": cookie, "Sec-Fetch-Site": "same-origin"}
     collected = await api.post("/notices/browser/collect", headers=headers)
@@ -122,10 +131,7 @@ async def test_a_dead_subscription_is_dropped_and_a_failing_one_is_tried_again(
     api, push_service, caplog
 ):
     _, bees = await players(api)
-    devices = {status: push_service.new_device() for status in (404, 410, 307, 429)}
-    for status, device in devices.items():
-        device.status = status
-        await turn_on(api, device)
+    devices = await answering(api, push_service, 404, 410, 307, 429)
 
     await bees.challenge("Ants")
     await all_are_put_off(api)
@@ -145,11 +151,9 @@ async def test_a_refusal_is_not_tried_again_and_a_busy_service_is_left_for_as_lo
     api, push_service, caplog
 ):
     _, bees = await players(api)
-    devices = {status: push_service.new_device() for status in (400, 403, 413, 429)}
-    for status, device in devices.items():
-        device.status = status
+    devices = await answering(api, push_service, 400, 403, 413, 429)
+    for device in devices.values():
         device.headers = {"Retry-After": "400", "X-WNS-Error-Description": "Channel is odd"}
-        await turn_on(api, device)
 
     await bees.challenge("Ants")
 
