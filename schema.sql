@@ -468,7 +468,7 @@ CREATE TABLE players (
     oidc_issuer   text,
     oidc_subject  text,
     is_house      boolean NOT NULL DEFAULT false,  -- one of the server's own bots
-    -- No new name may share one of these. Older names may, and get theirs as a server starts.
+    -- A new name is compared with those that share one. Older names get theirs as a server starts.
     look_keys     text[] COLLATE "C",
     is_deleted    boolean NOT NULL DEFAULT false,  -- the row stays for its opponents' duels
     CONSTRAINT one_player_per_identity UNIQUE (oidc_issuer, oidc_subject),

@@ -16,6 +16,7 @@ def _prototype(character: str) -> str:
 
 
 _MARK = "\N{LEFT-TO-RIGHT MARK}"  # the table puts these around right-to-left letters
+_CAPITAL_L = "\N{LATIN LETTER SMALL CAPITAL L}"
 _PROTOTYPES = {
     ord(bare): _prototype(character).strip(_MARK)
     for character in confusables_data
@@ -25,7 +26,7 @@ _PROTOTYPES = {
 
 @lru_cache(20_000)  # a new team's name is compared with all of its contest
 def look_keys(name: str) -> frozenset[str]:
-    """Two names look alike if they share one of these.
+    """Names that look alike share one of these, so they serve as an index. Players' are stored.
 
     There is one for the name as written and one for it in small letters, since a letter's
     look-alikes depend on its case: "I" looks like "l", and "i" does not.
@@ -35,7 +36,19 @@ def look_keys(name: str) -> frozenset[str]:
 
 def first_look_alike(name: str, others: Iterable[str]) -> str | None:
     keys = look_keys(name)
-    return next((other for other in others if not keys.isdisjoint(look_keys(other))), None)
+    near = (other for other in others if not keys.isdisjoint(look_keys(other)))
+    return next((other for other in near if _is_alike(name, other)), None)
+
+
+def _is_alike(one: str, other: str) -> bool:
+    """In the keys, "L" has become the "l" that also stands for "I". No reader confuses those."""
+    if look_keys(name_key(one)) == look_keys(name_key(other)):
+        return True
+    return not look_keys(_keeping_l(one)).isdisjoint(look_keys(_keeping_l(other)))
+
+
+def _keeping_l(name: str) -> str:
+    return "".join(_CAPITAL_L if _skeleton(each) == "L" else each for each in name)
 
 
 def _skeleton(text: str) -> str:

@@ -1,8 +1,10 @@
 """What the teams of an import are called in public."""
 
+from collections import defaultdict
+
 from pydantic import ValidationError
 
-from contest.competition.look_alikes import look_keys
+from contest.competition.look_alikes import first_look_alike, look_keys
 from contest.competition.names import name_key
 from oracle_server.base.errors import Fault
 from oracle_server.contests.core.field_types import Name
@@ -20,7 +22,7 @@ class Namer:
         self._read, self._contest, self._is_of_teams = read, contest, read.is_of_teams
         self._is_public = self._is_of_teams or choices.public_groups
         self._taken_keys: set[str] = set()
-        self._names_by_look: dict[str, str] = {}
+        self._names_by_look: dict[str, list[str]] = defaultdict(list)
 
     def name(self, plan: Plan) -> None:
         listed = {team.group.group_key for team in plan.teams}
@@ -72,8 +74,9 @@ class Namer:
             return Fault("team_name", "another team has the name {name}.", name=name)
         if not self._is_of_teams and gives_away(name, team.members):
             return Fault("team_name", "{name} holds a member's name, id or address.", name=name)
-        if shared := look_keys(name) & self._names_by_look.keys():
-            words, other = "{name} looks like the team {other}.", self._names_by_look[min(shared)]
+        near = sorted(other for key in look_keys(name) for other in self._names_by_look[key])
+        if other := first_look_alike(name, near):
+            words = "{name} looks like the team {other}."
             alike = Fault("team_name", words, name=name, other=other)
             if not self._is_of_teams:  # students may have named their group
                 return alike
@@ -85,7 +88,8 @@ class Namer:
         return None
 
     def _note_look(self, name: str) -> None:
-        self._names_by_look |= dict.fromkeys(look_keys(name), name)
+        for key in look_keys(name):
+            self._names_by_look[key].append(name)
 
     def _give_alias(self, team: PlannedTeam) -> None:
         stored, line = team.stored, team.group

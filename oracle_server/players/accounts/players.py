@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from urllib.parse import quote
 
-from contest.competition.look_alikes import look_keys
+from contest.competition.look_alikes import first_look_alike, look_keys
 from contest.competition.names import name_key
 from oracle_server.base.errors import Fault, Refusal
 from oracle_server.database.pool import Connection, Queryable
@@ -25,11 +25,12 @@ _SET_LOOK_KEYS = """
     FROM jsonb_populate_recordset(NULL::players, $1) AS given WHERE players.id = given.id
 """
 
+_NAMES_NEAR = "SELECT ARRAY(SELECT name FROM players WHERE look_keys && $1)"
+
 _CREATE = """
     INSERT INTO players
         (name, name_key, look_keys, password_hash, oidc_issuer, oidc_subject, is_house)
-    SELECT $1, $2, $3::text[], $4, $5, $6, $7::boolean
-    WHERE $7 OR NOT EXISTS (SELECT FROM players WHERE look_keys && $3)
+    VALUES ($1, $2, $3, $4, $5, $6, $7)
     ON CONFLICT DO NOTHING
     RETURNING id
 """
@@ -86,12 +87,13 @@ async def create_player(
     issuer, subject = identity or (None, None)
     await transaction.execute(_LOCK_NAMES)
     looks = sorted(look_keys(name))
+    if not is_house and first_look_alike(name, await transaction.fetchval(_NAMES_NEAR, looks)):
+        raise _name_taken()
     player_id = await transaction.fetchval(
         _CREATE, name, name_key(name), looks, password_hash, issuer, subject, is_house
     )
     if player_id is None:
-        fault = Fault("name", "That name, or one that looks like it, is taken.")
-        raise Refusal(409, "name_taken", fault)
+        raise _name_taken()
     return Player(player_id, name, is_house)
 
 
@@ -137,3 +139,8 @@ async def read_password_hash(database: Queryable, player: Player) -> str | None:
     query = "SELECT password_hash FROM players WHERE id = $1"
     stored: str | None = await database.fetchval(query, player.id)
     return stored
+
+
+def _name_taken() -> Refusal:
+    fault = Fault("name", "That name, or one that looks like it, is taken.")
+    return Refusal(409, "name_taken", fault)

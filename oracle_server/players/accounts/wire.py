@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
-from contest.competition.look_alikes import look_keys
+from contest.competition.look_alikes import first_look_alike, look_keys
 from contest.competition.names import name_key
 from oracle_server.players.accounts.players import DELETED_NAME, HOUSE_MARK
 from oracle_server.web.fields import OneLine, RequestModel
@@ -19,7 +19,7 @@ def _check_new_name(name: str) -> str:
         raise ValueError("should have a visible character other than a dot")
     if any(HOUSE_MARK in key for key in look_keys(name)):
         raise ValueError(f"should not have {HOUSE_MARK} in it, which marks the server's own bots")
-    if look_keys(name) & look_keys(DELETED_NAME):
+    if first_look_alike(name, [DELETED_NAME]):
         raise ValueError(f"should not look like {DELETED_NAME}, which stands for those who left")
     return name
 

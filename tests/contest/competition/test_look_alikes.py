@@ -1,4 +1,6 @@
 # ruff: noqa: RUF001 - these letters are meant to be confusing
+from string import ascii_lowercase, ascii_uppercase
+
 import pytest
 
 from contest.competition.look_alikes import first_look_alike
@@ -9,6 +11,7 @@ from contest.competition.look_alikes import first_look_alike
     [
         *[("Ants", "Аnts"), ("ants", "АNТS"), ("Bees", "Βееs"), ("Ants", "Ꭺ\u200bnts")],
         *[("Ivan", "lvan"), ("Ivan", "іvan"), ("max", "ΜΑΧ"), ("Bob", "B0B"), ("Café", "Саfе́")],
+        *[("Lisa", "lіsa"), ("Lisa", "Ꮮisa"), ("LISA", "L1SA"), ("ivan", "Ιvan")],
         *[("Орех", "Opex"), ("Ants", "ANTS"), ("Adam", "Adarn"), ("Eel", "Ee\u05d5")],
     ],
 )
@@ -22,3 +25,10 @@ def test_names_that_a_reader_could_confuse_look_alike(one, other):
 )
 def test_others_do_not(one, other):
     assert first_look_alike(one, [other]) is None
+
+
+@pytest.mark.parametrize("labels", [ascii_uppercase, ascii_lowercase, range(200)])
+def test_lettered_or_numbered_groups_do_not(labels):
+    names = [f"Group {label}" for label in labels]
+
+    assert not any(first_look_alike(name, names[:place]) for place, name in enumerate(names))
