@@ -1,7 +1,10 @@
 """What the teams of an import are called in public."""
 
+from collections import defaultdict
+
 from pydantic import ValidationError
 
+from contest.competition.look_alikes import first_look_alike, look_keys
 from contest.competition.names import name_key
 from oracle_server.base.errors import Fault
 from oracle_server.contests.core.field_types import Name
@@ -19,6 +22,7 @@ class Namer:
         self._read, self._contest, self._is_of_teams = read, contest, read.is_of_teams
         self._is_public = self._is_of_teams or choices.public_groups
         self._taken_keys: set[str] = set()
+        self._names_by_look: dict[str, list[str]] = defaultdict(list)
 
     def name(self, plan: Plan) -> None:
         listed = {team.group.group_key for team in plan.teams}
@@ -28,6 +32,8 @@ class Namer:
         for stored in plan.before.values():  # so that two teams can swap names
             if stored.id not in gone:
                 self._taken_keys.update(stored.name_keys[stored.id in freed :])
+                if stored.id not in freed:
+                    self._note_look(stored.name)
         objections = {team: self._take(team, name) for team, name in wanted.items() if name}
         for team in plan.teams:
             if not team.name:
@@ -67,9 +73,22 @@ class Namer:
             return Fault("team_name", "another team has the name {name}.", name=name)
         if not self._is_of_teams and Telltales(team.members).are_in(name):
             return Fault("team_name", "{name} holds a member's name, id or address.", name=name)
+        near = sorted(other for key in look_keys(name) for other in self._names_by_look[key])
+        if other := first_look_alike(name, near):
+            words = "{name} looks like the team {other}."
+            alike = Fault("team_name", words, name=name, other=other)
+            if not self._is_of_teams:  # students may have named their group
+                return alike
+            # The organiser chose it, and the next import knows the team by nothing else.
+            self._read.warnings.append(on_line(team.group.number, alike))
         team.name = name
         self._taken_keys.add(name_key(name))
+        self._note_look(name)
         return None
+
+    def _note_look(self, name: str) -> None:
+        for key in look_keys(name):
+            self._names_by_look[key].append(name)
 
     def _give_alias(self, team: PlannedTeam) -> None:
         stored, line = team.stored, team.group
