@@ -1,6 +1,7 @@
 """What a process and all of its descendants have used, as /proc tells it.
 
 psutil would read every process of the machine to find them, many times a second.
+A cgroup would need privileges.
 """
 
 import os

@@ -1,4 +1,7 @@
-"""Encrypts a pushed message so that only its browser can read it (RFC 8291)."""
+"""Encrypts a pushed message so that only its browser can read it (RFC 8291).
+
+pywebpush would do this, but it needs http-ece, which has no wheel. The tests decrypt with that.
+"""
 
 import secrets
 import struct
