@@ -122,6 +122,7 @@ CREATE TABLE teams (
     group_key        text COLLATE "C",  -- the name key of its group in a class list; never public
     has_submissions  boolean NOT NULL DEFAULT false,  -- it has handed in a source
     on_roster        boolean NOT NULL DEFAULT false,  -- it enters by tokens that were issued
+    has_tries        boolean NOT NULL DEFAULT false,  -- it has sent a source for practice
     CONSTRAINT one_team_per_name UNIQUE (contest_id, name_key),
     CONSTRAINT one_team_per_token UNIQUE (contest_id, token_hash)
 );
@@ -204,7 +205,10 @@ CREATE TABLE submissions (
     usage            jsonb NOT NULL DEFAULT '[]',  -- its CPU time and memory on each board
     was_played       boolean NOT NULL DEFAULT false,  -- this stays while it is rejudged
     judged_at        timestamptz,
-    is_late          boolean NOT NULL DEFAULT false  -- handed in after its team's end
+    is_late          boolean NOT NULL DEFAULT false,  -- handed in after its team's end
+    is_practice      boolean NOT NULL DEFAULT false,  -- a try: it plays only its rehearsal
+    tried_games      jsonb NOT NULL DEFAULT '[]',  -- a try's, which belong to no entry
+    CONSTRAINT a_try_has_no_entry CHECK (NOT is_practice OR entry_id IS NULL)
 );
 
 CREATE INDEX submissions_by_team ON submissions (team_id, id);
@@ -372,7 +376,7 @@ FROM contests, LATERAL (
     SELECT last_final_starts_at IS NOT NULL AND last_final_ends_at IS NULL
     OR play = 'hosted' AND EXISTS (
         SELECT FROM submissions JOIN teams ON teams.id = team_id
-        WHERE outcome IS NULL AND contest_id = contests.id
+        WHERE outcome IS NULL AND NOT is_practice AND contest_id = contests.id
     ) OR EXISTS (
         SELECT FROM arrivals
         WHERE contest_id = contests.id AND arrived_at < last_end AND expires_at > now()
@@ -664,4 +668,4 @@ CREATE TABLE push_identity (
     private_key text NOT NULL
 );
 
-INSERT INTO schema_migrations (version) SELECT generate_series(1, 16);
+INSERT INTO schema_migrations (version) SELECT generate_series(1, 17);

@@ -59,6 +59,7 @@ async def submit_source(
     join_code: str | None = None,
     version: str | None = None,
     main: str | None = None,
+    practice: bool = False,
     state_dir: Path | None = None,
     patience: float = 120.0,
     on_change: Callable[[SubmissionReply], None] = lambda submission: None,
@@ -78,6 +79,7 @@ async def submit_source(
             "join_code": join_code,
             "software_version": version,
             "main": main,
+            "practice": "true" if practice else None,
         }
         bots_url = http_url(contest["bots"], given_url)
         try:  # the same source again is the same submission, so this is safe to repeat

@@ -35,6 +35,12 @@ def submit(
     main: Annotated[
         str | None, typer.Option(help="The main file's path, if several files could be that.")
     ] = None,
+    practice: Annotated[
+        bool,
+        typer.Option(
+            "--practice", help="Only try it in a few games on each board. Nothing is spent."
+        ),
+    ] = False,
     state_dir: StateDir = None,
     patience: Patience = 120,
     as_json: AsJson = False,
@@ -62,6 +68,7 @@ def submit(
                 join_code=join_code,
                 version=version,
                 main=main,
+                practice=practice,
                 state_dir=state_dir or user_state_path("oracle-bot"),
                 patience=patience,
                 on_change=tell,
@@ -77,7 +84,8 @@ def submit(
         _print_result(result)
     if result["state"] == "failed":
         outcome = str(result["outcome"]).replace("_", " ")
-        complain(f"The bot was not played ({outcome}). It has spent nothing.")
+        what = "The try has failed" if practice else "The bot was not played"
+        complain(f"{what} ({outcome}). It has spent nothing.")
         raise typer.Exit(1)
 
 
@@ -90,12 +98,21 @@ def _news_of(submission: "SubmissionReply") -> str:
     return f"{tenths}0% of its games are over." if tenths else "A judge has taken it."
 
 
+def _print_tried_games(result: "SubmissionReply") -> None:
+    for number, board in enumerate(result["boards"]):
+        games = [game for game in result["tried_games"] if game["board_number"] == number]
+        if counts := [f"{g['attempts']:,}{'' if g['solved'] else ' (unsolved)'}" for g in games]:
+            out.print(f"Its guesses on {board['base']}x{board['length']}: {', '.join(counts)}.")
+
+
 def _print_result(result: "SubmissionReply") -> None:
     if result["log"]:
         err.print(printable(result["log"].expandtabs()))
+    _print_tried_games(result)
     if result["state"] == "failed":
         return
-    has_mean = result["mean"] and not (result["score"] and result["boards"][1:])
+    is_by_board = result["score"] or result["practice"]
+    has_mean = result["mean"] and not (is_by_board and result["boards"][1:])
     mean = f", with a mean of {result['mean']:.3f} guesses" if has_mean else ""
     solved = f"{result['solved']:,} of {result['games']:,} games"
     out.print(printable(f"{result['software_version']} has solved {solved}{mean}."))
@@ -111,6 +128,8 @@ def _print_result(result: "SubmissionReply") -> None:
         out.print(f"Its score is {result['score']:.3f}{margin}.")
     if result["rank"]:
         out.print(printable(f"{result['team_name']} has rank {result['rank']}."), style="bold")
+    elif result["practice"]:
+        out.print("This was only a try. To hand the bot in, leave out --practice.")
     elif result["voided"] or result["replaced"]:
         out.print("Its entry is voided." if result["voided"] else "A later bot counts instead.")
     elif result["lateness"]:

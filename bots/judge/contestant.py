@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import partial
 from math import inf
 
@@ -12,17 +13,24 @@ from bots.judge.log import Log
 from bots.judge.metered import Metered
 from bots.judge.sandbox import Sandbox, packed
 from bots.offline.rehearsal import game_to_rehearse, play_until
-from bots.protocol.hosting import BoardUse, Finding, Limits
+from bots.protocol.hosting import (
+    KEPT_GUESSES,
+    REHEARSED_GAME_SECONDS,
+    REHEARSED_GAMES,
+    BoardUse,
+    Finding,
+    Limits,
+    TriedGame,
+)
 from bots.protocol.languages import Source
 from bots.strategies.interface import Resignation
 from bots.strategies.program.strategy import variables_for
-from contest import Board, Game
+from contest import Board, Game, new_game
 from contest.competition.plan import BoardPlan
 from contest.generators.recipe import sample_text
+from contest.oracles.fair import FairOracle
 
-REHEARSED_GAMES = 5
 FAULTS_THAT_FAIL_IT = 3
-_SECONDS_FOR_A_REHEARSED_GAME = 5
 _SAMPLE = "/tmp/oracle-sample.txt"  # inside the sandbox
 
 
@@ -43,6 +51,7 @@ class Contestant:
         self._built = b""
         self._runs: list[BoardRun] = []
         self._is_closed = False
+        self.rehearsed: list[TriedGame] = []
 
     @property
     def usage(self) -> list[BoardUse]:
@@ -70,17 +79,37 @@ class Contestant:
         if status:
             raise Failed("build_failed", "The source does not build.")
 
-    def rehearse(self, boards: Sequence[Board], plans: Sequence[BoardPlan]) -> None:
-        """It fails by being wrong on any board, or too slow or too large on all of them."""
+    def rehearse(
+        self, boards: Sequence[Board], plans: Sequence[BoardPlan], *, is_practice: bool = False
+    ) -> None:
+        """It fails by being wrong on any board, or too slow or too large on all of them.
+
+        Only a try, whose games are shown, meets other oracles than the fair one.
+        """
         unfit: list[Finding] = []
-        numbers = {boards[number].key: number for number in _in_order(boards)}.values()
+        plans = plans if is_practice else [replace(plan, oracle_type="fair") for plan in plans]
+        numbers = {(boards[n].key, plans[n].oracle_type): n for n in _in_order(boards)}.values()
+        heading = "On" if is_practice else "In a rehearsal on"
         for number in numbers:
-            with closing(self._begin(boards[number], heading="In a rehearsal on")) as run:
-                if _is_fit(run, plans[number].max_guesses):
+            with closing(self._begin(boards[number], heading=heading)) as run:
+                if self._is_fit(run, number, plans[number]):
                     continue
             unfit.append(cause := run.use["outcome"])
             if cause in ("crashed", "bad_answer") or len(unfit) == len(numbers):
                 raise Failed(cause, "The bot has failed its rehearsal.")
+
+    def _is_fit(self, run: BoardRun, number: int, plan: BoardPlan) -> bool:
+        """A rare fault does no harm: in the run, it loses only its own game."""
+        for seed in range(REHEARSED_GAMES):
+            game, before = game_to_rehearse(run.board, seed), run.cpu_seconds
+            if plan.oracle_type != "fair":
+                game = new_game(run.board, plan.oracle_type, seed=seed)
+            play_out(run, game, plan.max_guesses, REHEARSED_GAME_SECONDS)
+            if game.history:
+                self.rehearsed.append(_record_of(game, number, run.cpu_seconds - before))
+            if run.faults.total() == FAULTS_THAT_FAIL_IT or not (seed or game.history):
+                return False
+        return True
 
     def runs(self, boards: Sequence[Board]) -> Iterator[tuple[int, BoardRun]]:
         """Each with its board's number. A board has an equal share of the time that is left."""
@@ -118,14 +147,20 @@ def play_out(run: BoardRun, game: Game, max_guesses: int, seconds: float = inf) 
         play_until(run.seconds() + seconds, run.seconds, game, run.new_player(), max_guesses)
 
 
-def _is_fit(run: BoardRun, max_guesses: int) -> bool:
-    """A rare fault does no harm: in the run, it loses only its own game."""
-    for seed in range(REHEARSED_GAMES):
-        game = game_to_rehearse(run.board, seed)
-        play_out(run, game, max_guesses, _SECONDS_FOR_A_REHEARSED_GAME)
-        if run.faults.total() == FAULTS_THAT_FAIL_IT or not (seed or game.history):
-            return False
-    return True
+def _record_of(game: Game, board_number: int, cpu_seconds: float) -> TriedGame:
+    guesses = [turn.guess for turn in game.history]
+    if isinstance(game.oracle, FairOracle):
+        code = game.oracle.code
+    else:
+        code = guesses[-1] if game.solved else game.witnesses[0]
+    return TriedGame(
+        board_number=board_number,
+        attempts=len(guesses),
+        solved=game.solved,
+        cpu_seconds=round(max(0, cpu_seconds), 2),
+        guesses=guesses[:KEPT_GUESSES],
+        code=code,
+    )
 
 
 def _in_order(boards: Sequence[Board]) -> list[int]:

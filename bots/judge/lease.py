@@ -4,6 +4,7 @@ import asyncio
 from base64 import b64decode
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from http import HTTPStatus
 
 from pydantic import TypeAdapter
@@ -43,6 +44,7 @@ class Lease:
         files = {name: b64decode(text) for name, text in lease["files"].items()}
         source = Source(files, lease["main"])
         self._bot = Contestant(source, sandbox, limits, self._log)
+        self._games_sent = 0
 
     async def carry_out(self) -> Finding:
         """Raises `SandboxError` or `OSError` for a fault of the judge's own."""
@@ -59,6 +61,10 @@ class Lease:
 
     async def _report(self, finding: Finding | None = None) -> None:
         """This also renews the lease."""
+        for game in self._bot.rehearsed[self._games_sent :] if self._lease["practice"] else ():
+            news = {"game": game, "game_number": self._games_sent}
+            await self._connection.fetch(Located, self.url, to_json(news))
+            self._games_sent += 1
         fields = {"log": self._log.text, "usage": self._bot.usage, "outcome": finding}
         await self._connection.fetch(Located, self.url, to_json(fields))
 
@@ -68,8 +74,10 @@ class Lease:
             try:
                 await in_thread(bot.build)
                 if not self._lease["is_rehearsed"]:
-                    await in_thread(bot.rehearse, self._boards, self._lease["boards"])
-                await self._play()
+                    rehearse = partial(bot.rehearse, is_practice=self._lease["practice"])
+                    await in_thread(rehearse, self._boards, self._lease["boards"])
+                if not self._lease["practice"]:
+                    await self._play()
             except Failed as failure:
                 self._log.note(str(failure))
                 finding = failure.finding

@@ -11,12 +11,19 @@ from bots.protocol.leaderboard import Figures
 from bots.protocol.reading import otherwise
 from bots.protocol.timing import GUESS_SECONDS, START_SECONDS
 from contest.competition.plan import BoardPlan
+from contest.game.board import MAX_GUESSES
 
 MIB = 2**20
 MAX_SOURCE_BYTES = 256 * 1024
 MAX_UNPACKED_BYTES = 2 * MIB
 MAX_FILES = 100
 MAX_FAULT_LENGTH = 2_000
+REHEARSED_GAMES = 5
+"""On each board."""
+REHEARSED_GAME_SECONDS = 5
+"""After that, a rehearsed game is left unsolved, which is no fault."""
+KEPT_GUESSES = 200
+"""Of each game of a try, for its replay."""
 
 SubmissionState: TypeAlias = Literal["queued", "running", "done", "failed"]
 Cause: TypeAlias = Literal["too_slow", "crashed", "out_of_memory", "bad_answer"]
@@ -70,6 +77,18 @@ class BoardUse(TypedDict):
     peak_memory_mib: _Amount
 
 
+class TriedGame(TypedDict):
+    board_number: Annotated[int, Field(ge=0)]
+    """Its place among the contest's `boards`, from 0."""
+    attempts: Annotated[int, Field(ge=0, le=MAX_GUESSES)]
+    solved: bool
+    cpu_seconds: _Amount
+    guesses: Annotated[list[tuple[int, ...]], Field(max_length=KEPT_GUESSES)]
+    """Its first 200."""
+    code: tuple[int, ...]
+    """The hidden one. Against an oracle that hides none, one that fits every verdict."""
+
+
 class SubmissionReply(Figures):
     self: str
     """Keep it private: its page shows the source."""
@@ -86,6 +105,10 @@ class SubmissionReply(Figures):
     """One that has `failed` was not played, and has spent nothing."""
     outcome: Outcome | None
     """Null while it is pending. One that was `played` may still have lost games: see `usage`."""
+    practice: bool
+    """It is only a try: it has no entry, and spends nothing."""
+    tried_games: list[TriedGame]
+    """A try's, in the order of play."""
     voided: bool
     replaced: bool
     """A later bot of its team counts instead."""
@@ -133,6 +156,8 @@ class LeaseReply(TypedDict):
     limits: dict[str, int | float]
     is_rehearsed: bool
     """It has passed a rehearsal before."""
+    practice: bool
+    """It is a try: report the games of its rehearsal, and make no entry."""
 
 
 class Dealt(TypedDict):

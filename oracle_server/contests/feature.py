@@ -42,6 +42,7 @@ from oracle_server.contests.overview import (
     console as overview_console,
     console_stream,
     pages as overview_pages,
+    team_page,
 )
 from oracle_server.contests.roster import (
     console as roster_console,
@@ -79,7 +80,7 @@ _FLUSH_SECONDS = 1
 
 # The API's reference lists the routes in this order.
 _WITH_ROUTES = (
-    overview_pages, overview_console, console_stream,
+    overview_pages, overview_console, console_stream, team_page,
     entering, entering_pages,
     leaderboard, live, projector,
     audit,

@@ -122,6 +122,8 @@ async def rightful_call(decision, door, world):
         case Who.ORGANISER:
             token = world.names["organiser_token"]
             cookie = f"organiser={token}"
+        case Who.TEAM_MEMBER:
+            cookie = f"team={world.names['hosted_token']}"
         case Who.OPERATOR:
             token = ADMIN_TOKEN
             cookie = f"operator={issue_pass(token, 'cookie', timedelta(hours=1))}"

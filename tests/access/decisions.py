@@ -15,13 +15,14 @@ class Who(Enum):
     KNOWER = "whoever knows the secret in the body"
     CREATOR = "whoever has the creation token, where one is set"
     ORGANISER = "the contest's organiser, or the operator"
+    TEAM_MEMBER = "a browser that has a team's token"
     OPERATOR = "whoever has the admin token"
     PLAYER = "any player, who reaches only what is their own"
     OWNER = "the player whose duel, challenge or token it is"
     NEWCOMER = "the browser that went to the OpenID provider"
 
 
-ANYBODY, HOLDER, KNOWER, CREATOR, ORGANISER, OPERATOR, PLAYER, OWNER, NEWCOMER = Who
+ANYBODY, HOLDER, KNOWER, CREATOR, ORGANISER, TEAM_MEMBER, OPERATOR, PLAYER, OWNER, NEWCOMER = Who
 
 
 class Decision(NamedTuple):
@@ -118,9 +119,15 @@ DECISIONS = [
     D(f"GET {C}/standings/{{number}}/games/{{game}}", ANYBODY, None, 200, at=REVEALED),
     D(f"GET {C}/audit", ANYBODY, 200, 200, at=REVEALED),
 
+    D(f"POST {C}/team", KNOWER, None, 303, "team_token", at=HOSTED,
+      sends={"team_token": "{hosted_token}"}),
+    D(f"GET {C}/team", TEAM_MEMBER, None, 200, "team_token bot source", at=HOSTED,
+      sends={"page": 1}),
+    D(f"GET {C}/team/events", TEAM_MEMBER, None, 200, "bot", at=HOSTED, sends={"page": 1}),
     D(f"GET {C}/bots", ANYBODY, None, 200, at=HOSTED),
     D(f"POST {C}/bots", KNOWER, 202, 303, "team_token", at=HOSTED, sends=BOT),
     D(f"GET {C}/bots/{{bot}}", HOLDER, 200, 200, "source", at=HOSTED),
+    D(f"GET {C}/bots/{{bot}}/source", HOLDER, 200, 200, "source", at=HOSTED),
     D(f"GET {C}/bots/{{bot}}/events", HOLDER, None, 200, "source", at=HOSTED),
     D(f"GET {C}/bots/{{bot}}/games", HOLDER, None, 200, at=HOSTED, sends={"page": 1}),
     D(f"GET {C}/bots/{{bot}}/games/{{game}}", HOLDER, None, 200, at=HOSTED | {"game": 1}),

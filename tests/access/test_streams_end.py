@@ -8,7 +8,10 @@ from oracle_server.app import ROUTES
 from tests.access.calls import bearing, in_browser
 from tests.support.duels import PASSWORD, Duellist, post_form
 
-PRIVATE_STREAMS = {"/duels/{duel}/events", "/lobby/events", "/contest/{contest}/console/events"}
+PRIVATE_STREAMS = {
+    *("/duels/{duel}/events", "/lobby/events"),
+    *("/contest/{contest}/console/events", "/contest/{contest}/team/events"),
+}
 
 
 def test_these_are_all_the_streams_that_ask_who_is_there():
@@ -59,6 +62,13 @@ async def test_the_consoles_stream_ends_with_the_organisers_token(world):
     await world.api.database.execute(
         "UPDATE contests SET organiser_token_hash = '', join_code = join_code || 'NEW'"
     )
+    assert "NEW" not in await rest_of(stream)
+
+
+async def test_a_teams_stream_ends_with_its_token(world):
+    path, cookie = f"/contest/{world.names['hosted']}/team/events", world.names["hosted_token"]
+    stream = await opened(world.api, path, in_browser(f"team={cookie}"))
+    await world.api.database.execute("UPDATE teams SET token_hash = NULL, name = name || 'NEW'")
     assert "NEW" not in await rest_of(stream)
 
 

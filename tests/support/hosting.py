@@ -85,6 +85,9 @@ class Hosted(Organised):
         assert response.status == expect, await response.text()
         return await response.json()
 
+    async def try_out(self, *arguments, **fields):
+        return await self.hand_in(*arguments, practice="true", **fields)
+
     async def read(self, bot):
         return await self.api.get(bot["self"])
 

@@ -80,7 +80,7 @@ _LOCK_TEAM_OF_ENTRY = """
 _DELETE_TEAM_IF_BLANK = """
     DELETE FROM teams
     WHERE id = $1 AND NOT on_roster AND ends_at IS NULL AND category IS NULL
-      AND NOT has_submissions AND NOT EXISTS (SELECT FROM entries WHERE team_id = $1)
+      AND NOT (has_submissions OR has_tries) AND NOT EXISTS (SELECT FROM entries WHERE team_id = $1)
 """
 
 

@@ -266,10 +266,11 @@ class Team:
     has_submissions: bool
     has_shared_token: bool
     """Beside those of its members."""
+    has_tries: bool
 
     @property
     def was_seen(self) -> bool:
-        return self.has_entries or self.has_submissions
+        return self.has_entries or self.has_submissions or self.has_tries
 
     @property
     def has_token(self) -> bool:

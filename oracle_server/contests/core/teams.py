@@ -17,7 +17,7 @@ TEAMS_OF_CONTEST = """
     SELECT id, name, ARRAY[name_key] || former_name_keys AS name_keys, category, external_id, email,
            on_roster, claimed, ends_at, regrant_waiting,
            EXISTS (SELECT FROM entries WHERE team_id = teams.id) AS has_entries, has_alias,
-           group_key, has_submissions, token_hash IS NOT NULL AS has_shared_token
+           group_key, has_submissions, token_hash IS NOT NULL AS has_shared_token, has_tries
     FROM teams
     WHERE contest_id = $1
 """
@@ -197,6 +197,11 @@ async def note_submission(transaction: Connection, team: Team) -> None:
         await update_row(transaction, "teams", team.id, has_submissions=True)
 
 
+async def note_try(transaction: Connection, team: Team) -> None:
+    if not team.has_tries:
+        await update_row(transaction, "teams", team.id, has_tries=True)
+
+
 async def set_details(act: Act, team: Team, details: Mapping[str, str | None]) -> None:
     """Its category, or a group's own id and address."""
     await update_row(act.connection, "teams", team.id, **details)
@@ -239,8 +244,11 @@ def unknown_team() -> Refusal:
 
 
 def unknown_token() -> Refusal:
-    fault = Fault("team_token", "{field} is not that of a team in this contest.")
-    return Refusal(403, "not_admitted", fault)
+    words = "{field} is not that of a team in this contest."
+    advice = (
+        " Copy and paste all of it. If it is lost or replaced, ask the organiser for a new one."
+    )
+    return Refusal(403, "not_admitted", Fault("team_token", words, words + advice))
 
 
 def contest_full(max_teams: int) -> Refusal:

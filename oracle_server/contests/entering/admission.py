@@ -124,11 +124,18 @@ def _check_newcomer(contest: Contest, wanted: Applicant) -> None:
 
 def _taken(team: Team) -> Refusal:
     if team.on_roster:
-        return _not_admitted("team_token", "This {@team_name} is on the roster: send its {field}.")
+        return _not_admitted(
+            "team_token",
+            "This {@team_name} is on the roster: send its {field}.",
+            "This team is on the roster. Paste the {field} that your organiser gave you.",
+        )
     return _not_admitted(
         "team_token",
         "This {@team_name} is claimed. If the team is yours, send its {field}: our bots print it "
         "on every run, and the organiser can issue a new one. Otherwise choose another name.",
+        "A team has this name already, and the {field} is missing or is not that team's. If the "
+        "team is yours, copy the token from its page in a teammate's browser, or ask the organiser "
+        "for a new one. Otherwise choose another name.",
     )
 
 
@@ -136,8 +143,10 @@ def _token_in_use() -> Refusal:
     return _not_admitted(
         "team_token",
         "This {field} belongs to another {@team_name}. Send that name, or choose another token.",
+        "This {field} belongs to a team with another name. Leave {@team_name} empty to go on as "
+        "that team, or leave the token empty to begin a new one.",
     )
 
 
-def _not_admitted(field: str, words: str) -> Refusal:
-    return Refusal(403, "not_admitted", Fault(field, words))
+def _not_admitted(field: str, words: str, on_a_page: str = "") -> Refusal:
+    return Refusal(403, "not_admitted", Fault(field, words, on_a_page))

@@ -1,5 +1,7 @@
 """A hosted contest's judges and queue, and the source of each bot."""
 
+import asyncio
+
 from aiohttp import web
 
 from bots.protocol.languages import LANGUAGES
@@ -13,6 +15,7 @@ from oracle_server.contests.hosting.listing import list_submissions
 from oracle_server.contests.hosting.order import line_of
 from oracle_server.contests.hosting.queue import drop, drop_all
 from oracle_server.contests.hosting.rejudging import NewLimits, rejudge, rejudge_all
+from oracle_server.contests.hosting.source_view import linked_log, paths_of, shown_files
 from oracle_server.contests.hosting.submissions import report_on, source_of, submission_with_id
 from oracle_server.database.pool import Database
 from oracle_server.web.forms import Form, parse_form
@@ -41,7 +44,7 @@ async def show(request: web.Request, caller: Organiser, database: Database) -> w
         wait_seconds=line.seconds_for(len(pending)),
         set_aside=[each for each in pending if each["set_aside"]],
         judges=judges,
-        unserved=sorted({each["language"] for each in pending} - set(judges.languages)),
+        unserved=line.unserved,
         copiers=len({each["team"] for each in bots if each["identical_to"]}),
         languages=LANGUAGES,
         warning=await reveal_warning(database, contest),
@@ -72,19 +75,14 @@ async def show_source(
     request: web.Request, caller: Organiser, number: SubmissionId, database: Database
 ) -> web.Response:
     bot = await submission_with_id(database, caller.contest.id, number)
-    files = (await source_of(database, bot)).files
+    source = await source_of(database, bot)
     log, usage = await report_on(database, bot)
     return console_page(
         request,
         "source",
         caller.contest,
         bot=bot,
-        log=log,
+        log=linked_log(log, paths_of(source)),
         usage=usage,
-        files={name: _as_text(content) for name, content in sorted(files.items())},
+        files=await asyncio.to_thread(shown_files, source),
     )
-
-
-def _as_text(content: bytes) -> str | None:
-    """None for a file of other data."""
-    return None if b"\0" in content else content.decode(errors="replace")

@@ -29,7 +29,7 @@ _LAST_BOTS = """
         FROM submissions LEFT JOIN entries ON entries.id = entry_id, LATERAL (
             SELECT submissions.is_final AND handed_in_at >= final_start(contests, teams.ends_at)
         ) AS final (in_final)
-        WHERE submissions.team_id = teams.id
+        WHERE submissions.team_id = teams.id AND NOT is_practice
           AND (in_final OR outcome IS NULL OR outcome = 'played' AND voided_at IS NULL)
         ORDER BY in_final DESC, submissions.id DESC LIMIT 1
     ) AS last
@@ -47,7 +47,7 @@ _IS_ARRIVING = """
 """
 _PENDING = """
     SELECT FROM submissions JOIN teams ON teams.id = team_id
-    WHERE outcome IS NULL AND teams.contest_id = contests.id
+    WHERE outcome IS NULL AND NOT is_practice AND teams.contest_id = contests.id
 """
 _HAS_OTHER_BOTS = f"SELECT EXISTS ({_PENDING} AND NOT is_final) FROM contests WHERE id = $1"
 _UNDER_WAY = """

@@ -1,20 +1,22 @@
-"""The form by which a team hands in its source. A browser remembers the team by its token."""
+"""The form by which a team tries its source, or hands it in."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
+from hashlib import sha256
 from importlib.util import decode_source
 from io import BytesIO
 from tokenize import detect_encoding
 from typing import NamedTuple
-from urllib.parse import quote, unquote
 
 from aiohttp import web
 
 from bots.protocol.hosting import MAX_FILES, MAX_SOURCE_BYTES, MAX_UNPACKED_BYTES
-from bots.protocol.languages import LANGUAGES, Language
+from bots.protocol.languages import LANGUAGES, Language, Source
+from contest.competition.names import name_key
 from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.tokens import new_token
 from oracle_server.contests.core.model import Contest
+from oracle_server.contests.entering import team_cookie
 from oracle_server.contests.entering.door import at_the_door
 from oracle_server.contests.frame.paths import ContestInPath
 from oracle_server.contests.hosting import handing_in
@@ -24,27 +26,25 @@ from oracle_server.contests.hosting.listing import starter_likenesses
 from oracle_server.contests.hosting.submissions import (
     Submission,
     check_is_hosted,
-    shown_to_their_team,
+    last_among,
+    newest_that_counts,
     source_of,
     submissions_of_team,
 )
 from oracle_server.contests.roster.tokens import team_with_token
 from oracle_server.contests.starters.commands import STARTERS
 from oracle_server.database.pool import Database
-from oracle_server.web.cookies import set_secret_cookie
 from oracle_server.web.declarations import ANYBODY
-from oracle_server.web.forms import FORM, check_same_origin
-from oracle_server.web.links import links_for
+from oracle_server.web.fields import as_number
+from oracle_server.web.forms import FORM, Form, check_same_origin
 from oracle_server.web.pages import page
 from oracle_server.web.rejected import rejected
 from oracle_server.web.replies import see_other
 from oracle_server.web.routes import Routes
 from oracle_server.web.uploads import File, read_fields, receive_parts
 
-_COOKIE = "team"
-_COOKIE_SECONDS = 30 * 24 * 60 * 60
-_BOTS_LISTED = 30
-_CONFIRMED = "starter_is_meant"
+_NEWER = web.RequestKey("newer", Submission)
+_CONFIRMED = "may_follow"
 
 routes = Routes()
 
@@ -56,6 +56,8 @@ class Editor(NamedTuple):
     function: str
     """The one to improve."""
     is_open: bool
+    is_saved: bool
+    """Its text is that of a submission."""
 
 
 @routes.page("GET /contest/{contest}/bots", ANYBODY)
@@ -74,18 +76,18 @@ async def take_form(
     check_same_origin(request)
     upload = await handing_in.read_source(request)
     request[FORM] = form = await read_fields(request)
-    if "forget" in form:
-        response = see_other(request, f"{contest.route}#enter")
-        response.del_cookie(_COOKIE, path=links_for(request).path(contest.route))
-        return response
-    if language := form.get("language"):  # each editor has a button of its own
+    token = form.get("team_token", "").strip() or await _token_at_hand(request, contest)
+    if "open" in form:
+        return await team_cookie.open_team_page(request, contest, token)
+    if "try" in form:  # each editor has buttons of its own, and a button sends one field
+        form |= {"language": form["try"], "practice": "true"}
+    if language := form.get("language"):
         text = form.get(f"code_{language}", "").replace("\r\n", "\n")
         upload = File("", _as_saved(text, language), None)
-    token = form.get("team_token", "").strip()
+    if upload and token and (team := await team_with_token(database, contest.id, token)):
+        _check_is_no_slip(request, await submissions_of_team(database, team.id), upload)
     is_drawn = not token and contest.takes_claims and "team_name" in form
     token = new_token() if is_drawn else token
-    if language and upload and _CONFIRMED not in form:
-        await _check_is_no_slip(request, database, contest, token, upload)
     fields = {
         name: text for name, text in form.items() if not name.startswith(("code_", "team_token"))
     }
@@ -93,10 +95,15 @@ async def take_form(
     submission, is_new = await intake.take(request, contest, fields, upload)
     news = "?new-team" if is_drawn else "" if is_new else "?again"
     response = see_other(request, submission.route + news)
-    set_secret_cookie(
-        request, response, _COOKIE, quote(token), route=contest.route, seconds=_COOKIE_SECONDS
-    )
+    team_cookie.remember(request, response, contest, token)
     return response
+
+
+async def _token_at_hand(request: web.Request, contest: Contest) -> str:
+    """The form may be older than the browser's token, if another tab has got that since."""
+    team, name = await team_cookie.remembered_team(request, contest), request[FORM].get("team_name")
+    is_meant = team and (not name or name_key(name) in team.name_keys)
+    return team_cookie.remembered_token(request) if is_meant else ""
 
 
 def _as_saved(text: str, language: str) -> bytes:
@@ -110,65 +117,69 @@ def _as_saved(text: str, language: str) -> bytes:
         raise Refusal(400, "invalid_source", Fault("source", words)) from None
 
 
-async def _check_is_no_slip(
-    request: web.Request, database: Database, contest: Contest, token: str, upload: File
-) -> None:
-    """Every editor begins with a starter, so one click could replace a good bot by that."""
-    if not any(upload.content == each.starter.encode() for each in LANGUAGES.values()):
+def _check_is_no_slip(request: web.Request, bots: list[Submission], upload: File) -> None:
+    """One click could replace a good bot: by a starter, or by a source that began before it."""
+    form, last = request[FORM], newest_that_counts(bots)
+    if last is None or last.sha256 == sha256(upload.content).hexdigest():
         return
-    team = await team_with_token(database, contest.id, token)
-    bots = await submissions_of_team(database, team.id) if team else []
-    last = next((each for each in bots if each.counts), None)
-    if last and last.likeness not in starter_likenesses():
-        request[FORM][_CONFIRMED] = "yes"
-        raise Refusal(
-            409,
-            "would_replace",
-            "Nothing was handed in: this is the starter, unchanged, and it would follow a bot of "
-            "your own. If you mean that, press the button again.",
-        )
+    began_with = as_number(form.get("began_with", ""))
+    is_starter = any(upload.content == each.starter.encode() for each in LANGUAGES.values())
+    if isinstance(began_with, int) and began_with < last.stamp:
+        request[_NEWER] = last  # a try is stopped too, since the next source begins with that
+        words = "your team has a newer bot, {version}, whose work this source may lack"
+    elif is_starter and last.likeness not in starter_likenesses() and "practice" not in form:
+        words = "this is the starter, unchanged, and it would follow a bot of your own"
+    else:
+        return
+    if form.get(_CONFIRMED) == str(last.stamp):
+        return
+    form[_CONFIRMED] = str(last.stamp)
+    again = "press the button again" if "language" in form else "choose the file and send it again"
+    words = f"Nothing was sent: {words}. If you mean that, {again}."
+    raise Refusal(409, "would_replace", Fault((), words, version=last.software_version))
 
 
 async def form_context(
     request: web.Request, database: Database, contest: Contest, shown: Submission | None = None
 ) -> dict[str, object]:
     """For hand_in.html. The editor holds the `shown` bot, or else the team's last."""
-    token = unquote(request.cookies.get(_COOKIE, ""))
-    team = await team_with_token(database, contest.id, token) if token else None
+    team = await team_cookie.remembered_team(request, contest)
     if team and shown and shown.team_id != team.id:
         team = None
-    bots = await submissions_of_team(database, team.id) if team else []
-    bots = shown_to_their_team(contest, bots)
-    judges = await judges_of(database, contest.id)
+    team_id = shown.team_id if shown else team and team.id
+    bots = await submissions_of_team(database, team_id, with_tries=True) if team_id else []
+    last, newest = last_among(bots), newest_that_counts(bots)
+    own, judges = shown or last, await judges_of(database, contest.id)
+    source = await source_of(database, own) if own else None
+    is_behind = team and own and newest and newest.stamp > own.stamp
     return {
-        "editors": await _editors(
-            request, database, judges.offered, shown or next(iter(bots), None)
-        ),
+        "editors": _editors(rejected(request).sent, judges.offered, source),
+        "own": own,
+        "is_last": own is None or last is None or own.id == last.id,
+        "newer": request.get(_NEWER) or (newest if is_behind else None),
         "judges": judges,
         "team": team,
-        "token": token if team else None,
-        "bots": bots[:_BOTS_LISTED],
+        "token": team_cookie.remembered_token(request) if team else None,
         "next_at": handing_in.next_hand_in_at(contest, bots, datetime.now(UTC)),
         "limits": contest.bot_limits,
         "sizes": (MAX_SOURCE_BYTES // 1024, MAX_FILES, MAX_UNPACKED_BYTES // 2**20),
     }
 
 
-async def _editors(
-    request: web.Request, database: Database, names: list[str], own: Submission | None
-) -> list[Editor]:
-    sent, texts = rejected(request).sent, {}
+def _editors(sent: Form, offered: list[str], source: Source | None) -> list[Editor]:
+    """A language that no judge has just now keeps its editor, if that holds a team's text."""
+    texts = {}
     # An editor saves under the starter's name, and a .js file means something else as .mjs.
-    if own and own.language in names and not own.main_path.endswith((".js", ".cjs")):
-        saved, *others = (await source_of(database, own)).files.values()
+    if source and len(source.files) == 1 and not source.main.endswith((".js", ".cjs")):
+        saved, name = source.files[source.main], source.language
         with suppress(SyntaxError, UnicodeError, LookupError):  # an editor would change it
-            text = decode_source(saved) if own.language == "python" else saved.decode("utf-8-sig")
-            texts = {} if others else {own.language: text}
-    opened = next(iter(texts), None if own else names[0])  # or else the panel for a file
-    opened = sent.get("language") if sent else opened
+            texts[name] = decode_source(saved) if name == "python" else saved.decode("utf-8-sig")
+    opened = next(iter(texts), None if source else offered[0])  # or else the panel for a file
+    opened = sent.get("language") if sent and "open" not in sent else opened
     editors = []
-    for name in names:
-        starter = STARTERS[LANGUAGES[name].starter_file]
-        text = sent.get(f"code_{name}") or texts.get(name) or starter.language.starter
-        editors.append(Editor(name, LANGUAGES[name], text, starter.function, name == opened))
+    for name, language in LANGUAGES.items():
+        if name in (*offered, *texts, opened):
+            text = sent.get(f"code_{name}") or texts.get(name) or language.starter
+            function, is_saved = STARTERS[language.starter_file].function, text == texts.get(name)
+            editors.append(Editor(name, language, text, function, name == opened, is_saved))
     return editors

@@ -19,7 +19,7 @@ from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.tokens import new_id
 from oracle_server.contests.core.field_types import Name
 from oracle_server.contests.core.model import Contest, Team
-from oracle_server.contests.core.teams import note_submission
+from oracle_server.contests.core.teams import note_submission, note_try
 from oracle_server.contests.entering.admission import Applicant, check_admission, lock_team
 from oracle_server.contests.entering.door import ARRIVED_AT, Door, check_in_time, is_in_late_days
 from oracle_server.contests.entering.entrance import too_soon
@@ -28,6 +28,7 @@ from oracle_server.contests.hosting.judges import judges_of
 from oracle_server.contests.hosting.submissions import (
     Submission,
     check_is_hosted,
+    last_among,
     submission_by,
     submissions_of_team,
 )
@@ -60,7 +61,9 @@ class NewSubmission(Applicant):
     main: Annotated[str, Field(max_length=300), OneLine] | None = None
     """The main file's path in a zip, if several could be that and none is called `bot`."""
     software_version: Name | None = None
-    """By default v1, v2 and so on."""
+    """By default v1, v2 and so on, and for practice try 1, try 2 and so on."""
+    practice: bool = False
+    """Only try it, in a few games on each board. Nothing is ranked or spent."""
     language: LanguageName | None = None
     """Only for a source that is sent without a file's name."""
 
@@ -103,7 +106,8 @@ class Intake:
         content = wanted.source.content
         team = await lock_team(connection, contest, wanted, self._settings.max_teams)
         check_admission(contest, team, wanted)
-        earlier = await submissions_of_team(connection, team.id)
+        own = await submissions_of_team(connection, team.id, with_tries=wanted.practice)
+        earlier = [each for each in own if each.is_practice == wanted.practice]
         digest = sha256(content).hexdigest()
         again = _handed_in_before(team, earlier, digest, wanted.software_version)
         if again and again.main_path == source.main:
@@ -112,8 +116,8 @@ class Intake:
         _check_interval(contest, earlier, now)
         await _check_language(connection, contest, source)
         _check_count(contest, earlier, self._settings)
-        version = _version(contest, earlier, wanted.software_version)
-        await note_submission(connection, team)
+        version = _version(contest, earlier, wanted)
+        await (note_try if wanted.practice else note_submission)(connection, team)
         await insert_row(
             connection,
             "submissions",
@@ -127,7 +131,8 @@ class Intake:
             sha256=digest,
             likeness=source.likeness,
             handed_in_at=now,
-            is_late=await is_in_late_days(connection, contest, team, now),
+            is_late=not wanted.practice and await is_in_late_days(connection, contest, team, now),
+            is_practice=wanted.practice,
         )
         return Receipt(await submission_by(connection, contest.id, private_id), is_new=True)
 
@@ -156,7 +161,7 @@ def _faults_in_form(contest: Contest, fields: Form, upload: File | None) -> Iter
     if fields.get("team_token", "").strip():
         return
     if contest.takes_claims and not fields.get("team_name"):
-        yield Fault("team_name", "{field} is required.")
+        yield Fault("team_name", "{field} is required.", "Give a {field}, or your {@team_token}.")
     else:
         advice = "Choose a secret one." if contest.takes_claims else "It is on the roster."
         yield Fault("team_token", "{field} is required. " + advice)
@@ -208,8 +213,10 @@ def _file_name(upload: File, language: str | None) -> str:
 def _handed_in_before(
     team: Team, earlier: Sequence[Submission], digest: str, version: str | None
 ) -> Submission | None:
-    last = next((each for each in earlier if not each.is_final), None)
-    if last is None or not last.counts or (team.regrant_waiting and not last.is_pending):
+    last = last_among(earlier)
+    if last is None or last.voided:
+        return None
+    if not last.is_pending and (team.regrant_waiting or not last.counts):
         return None
     return last if last.sha256 == digest and version in (None, last.software_version) else None
 
@@ -237,18 +244,20 @@ def _check_count(contest: Contest, earlier: Sequence[Submission], settings: Sett
     if sum(each.is_pending for each in earlier) >= MAX_PENDING:
         fault = f"{MAX_PENDING} bots in the queue. Wait for one, or withdraw one"
     elif sum(not each.is_final for each in earlier) >= settings.max_latest_entries:
-        fault = f"{settings.max_latest_entries:,} submissions"
+        kind = "tries" if earlier[0].is_practice else "submissions"
+        fault = f"{settings.max_latest_entries:,} {kind}"
     elif contest.ranked_entry == "first" and sum(e.counts for e in earlier) > settings.max_entries:
         fault = f"{settings.max_entries:,} training entries"
     if fault:
         raise Refusal(409, "too_many_entries", f"The team has its limit of {fault}.")
 
 
-def _version(contest: Contest, earlier: Sequence[Submission], wanted: str | None) -> str:
-    if wanted is None:
+def _version(contest: Contest, earlier: Sequence[Submission], new: NewSubmission) -> str:
+    if (wanted := new.software_version) is None:
+        stem = "try " if new.practice else "v"
         used = {each.software_version for each in earlier}
         first = 1 + sum(not each.is_final for each in earlier)
-        return next(name for number in count(first) if (name := f"v{number}") not in used)
+        return next(name for number in count(first) if (name := f"{stem}{number}") not in used)
     is_taken = any(each.counts and each.software_version == wanted for each in earlier)
     if is_taken and contest.ranked_entry == "first":
         words = "The team has handed in this {field}. Choose another, or leave it out."

@@ -56,7 +56,7 @@ async def claim_from_any(request: web.Request, body: Claim, queue: Queue) -> Cla
     "POST /lease/{lease}/entry",
     HOLDER,
     Reply(200, "The same entry on every call."),
-    refusals={409: "entry_voided"},
+    refusals={409: "entry_voided only_a_try"},
 )
 async def enter_under_lease(request: web.Request, queue: Queue) -> DealtEntryReply:
     """Enter for a bot that has passed its rehearsal.
@@ -113,4 +113,5 @@ async def _lease_reply(queue: Queue, links: Links, lease: Lease) -> LeaseReply:
         samples=samples,
         limits=contest.bot_limits._asdict(),
         is_rehearsed=submission.is_rehearsed,
+        practice=submission.is_practice,
     )

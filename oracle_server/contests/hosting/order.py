@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import NamedTuple
 
+from bots.protocol.languages import LANGUAGES
 from oracle_server.contests.hosting.judges import Judges, judges_of
 from oracle_server.contests.hosting.submissions import MAX_CLAIMS
 from oracle_server.database.pool import Queryable
@@ -11,7 +12,7 @@ from oracle_server.database.pool import Queryable
 _QUEUE = f"""
     SELECT id, language, turn, lease_until > now() IS TRUE AS is_running
     FROM (
-        SELECT id, language, outcome, lease_until, claims,
+        SELECT id, language, outcome, lease_until, claims, is_practice,
                count(*) FILTER (WHERE outcome IS NULL) OVER (own ORDER BY id) AS turn,
                max(claimed_at) FILTER (WHERE outcome IS NOT NULL) OVER own AS served_at
         FROM submissions
@@ -21,16 +22,16 @@ _QUEUE = f"""
               AND (contest_id = $1
                    OR $1 IS NULL AND (SELECT allowed FROM contests WHERE id = contest_id))
         ))
-        WINDOW own AS (PARTITION BY team_id)
+        WINDOW own AS (PARTITION BY team_id, is_practice)
     ) AS of_waiting_teams
     WHERE outcome IS NULL AND (claims < {MAX_CLAIMS} OR lease_until > now())
-    ORDER BY turn, served_at NULLS FIRST, id
+    ORDER BY is_practice, turn, served_at NULLS FIRST, id
 """
 _USUAL_TIME = """
     SELECT avg(judged_at - claimed_at) FROM (
         SELECT judged_at, claimed_at FROM submissions
         WHERE team_id = ANY(ARRAY(SELECT id FROM teams WHERE contest_id = $1))
-          AND judged_at > claimed_at
+          AND judged_at > claimed_at AND NOT is_practice
         ORDER BY judged_at DESC LIMIT 20
     ) AS latest
 """
@@ -40,7 +41,7 @@ class Pending(NamedTuple):
     id: int
     language: str
     turn: int
-    """A team's bots are played one at a time, oldest first. This counts them from 1."""
+    """A team's bots are played one at a time, oldest first, and so are its tries. From 1."""
     is_running: bool
 
 
@@ -52,6 +53,8 @@ class Line(NamedTuple):
     judges: Judges
     usual_time: timedelta | None
     """What a judge has lately needed for a bot."""
+    unserved: list[str]
+    """The names of the languages in which bots wait, and which no running judge has."""
 
     def seconds_for(self, bots: int) -> int | None:
         """Until so many are played. None without a judge, or a played bot to go by."""
@@ -63,14 +66,20 @@ class Line(NamedTuple):
 
 
 async def pending_in(database: Queryable, contest_id: str | None) -> list[Pending]:
-    """Of that contest, or of all allowed ones. The team served longest ago comes first."""
+    """Of that contest, or of all allowed ones. The team served longest ago comes first.
+
+    Tries come last, so that a bot waits at most for one that a judge has begun.
+    """
     return [Pending(*row) for row in await database.fetch(_QUEUE, contest_id)]
 
 
 async def line_of(database: Queryable, contest_id: str) -> Line:
-    waiting = [each.id for each in await pending_in(database, contest_id) if not each.is_running]
+    waiting = [each for each in await pending_in(database, contest_id) if not each.is_running]
+    judges = await judges_of(database, contest_id)
+    unserved = {each.language for each in waiting} - set(judges.languages)
     return Line(
-        {number: place for place, number in enumerate(waiting, start=1)},
-        await judges_of(database, contest_id),
+        {each.id: place for place, each in enumerate(waiting, start=1)},
+        judges,
         await database.fetchval(_USUAL_TIME, contest_id),
+        sorted(LANGUAGES[name].label for name in unserved),
     )

@@ -10,8 +10,9 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from bots.protocol.hosting import BoardUse, Finding, Outcome
-from oracle_server.base.errors import Refusal
+from bots.protocol.hosting import REHEARSED_GAMES, BoardUse, Finding, Outcome, TriedGame
+from contest.game.board import InvalidCode
+from oracle_server.base.errors import Refusal, invalid
 from oracle_server.base.tokens import is_id, new_id
 from oracle_server.contests.core.acts import Act, hold_off_acts
 from oracle_server.contests.core.contests import load_contest
@@ -45,13 +46,14 @@ from oracle_server.database.rows import update_row
 from oracle_server.games import refusals
 from oracle_server.games.lifecycle import forfeit_open_games
 from oracle_server.games.progress import finished_entries
-from oracle_server.web.fields import NullMeansDefault
+from oracle_server.web.fields import NullMeansDefault, Whole
 
 _DROPPED = "The organiser dropped it from the queue."
 
 _CLAIM = """
     UPDATE submissions
-    SET lease_id = $2, lease_until = now() + $3::interval, claims = claims + 1, claimed_at = now()
+    SET lease_id = $2, lease_until = now() + $3::interval, claims = claims + 1, claimed_at = now(),
+        tried_games = '[]'
     WHERE id = $1 AND outcome IS NULL AND (lease_until > now()) IS NOT TRUE
     RETURNING (SELECT contest_id FROM teams WHERE id = team_id), private_id
 """
@@ -68,6 +70,10 @@ _RELEASE = """
 _NOTE_NEWS = """
     UPDATE submissions SET log = coalesce($2, log), usage = coalesce($3, usage) WHERE id = $1
 """
+_NOTE_GAME = """
+    UPDATE submissions SET tried_games = jsonb_set(tried_games, ARRAY[$2], $3)
+    WHERE id = $1 AND is_practice
+"""
 _NOTE_JUDGED = "UPDATE submissions SET judged_at = now() WHERE id = $1"
 
 
@@ -78,6 +84,10 @@ class Report(NullMeansDefault):
     log: Annotated[str, Field(max_length=MAX_LOG_LENGTH), WITHOUT_NULS] | None = None
     """All that the team is to see so far."""
     usage: Annotated[list[BoardUse], Field(max_length=MAX_BOARDS)] | None = None
+    game: TriedGame | None = None
+    """One that a try has played."""
+    game_number: Annotated[int, Whole(0, MAX_BOARDS * REHEARSED_GAMES - 1)] = 0
+    """Its place among the try's games, from 0."""
     outcome: Literal[Finding, "released", "judge_failed"] | None = None
     """Ends the lease. `played` forfeits any open games. The last two put it back in the queue."""
 
@@ -110,6 +120,8 @@ class Queue(NamedTuple):
         async with self._holding(lease_id) as (transaction, submission):
             if not submission.is_pending:
                 raise _lease_lost()
+            if submission.is_practice:
+                raise Refusal(409, "only_a_try", "A try gets no entry.")
             if submission.voided:
                 raise refusals.closed("entry_voided")
             contest = await load_contest(transaction, submission.contest_id)
@@ -129,6 +141,8 @@ class Queue(NamedTuple):
             if not submission.is_pending:
                 return submission
             await transaction.execute(_NOTE_NEWS, submission.id, news.log, news.usage or None)
+            if news.game:
+                await _note_game(transaction, submission, news.game_number, news.game)
             await note_judge_at_work(transaction, lease_id, self.lease_time)
             match news.outcome:
                 case None:
@@ -243,11 +257,23 @@ async def _enter(
     )
 
 
+async def _note_game(
+    transaction: Connection, submission: Submission, number: int, game: TriedGame
+) -> None:
+    plans = (await load_contest(transaction, submission.contest_id)).boards
+    try:
+        for code in (game["code"], *game["guesses"]):
+            plans[game["board_number"]].board.check(code)
+    except (IndexError, InvalidCode):
+        raise invalid("game", "{field} is not on one of the contest's boards.") from None
+    await transaction.execute(_NOTE_GAME, submission.id, str(number), game)
+
+
 async def _finish(transaction: Connection, submission: Submission, finding: Finding) -> None:
     """A rejudged bot that does not build keeps its entry, and so its earlier run."""
     await transaction.execute(_NOTE_JUDGED, submission.id)
-    if finding != "played" and not submission.was_played:
-        await _fail(transaction, submission, finding)
+    if submission.is_practice or (finding != "played" and not submission.was_played):
+        await _end_without_entry(transaction, submission, finding)
         return
     if submission.entry_id is None:
         raise Refusal(409, "not_entered", "A bot cannot be played before its entry is made.")
@@ -255,7 +281,9 @@ async def _finish(transaction: Connection, submission: Submission, finding: Find
     await update_row(transaction, "submissions", submission.id, outcome="played", was_played=True)
 
 
-async def _fail(transaction: Connection, submission: Submission, outcome: Outcome) -> None:
+async def _end_without_entry(
+    transaction: Connection, submission: Submission, outcome: Outcome
+) -> None:
     if submission.entry_id:
         await take_back_entry(transaction, submission.entry_id)
     await update_row(transaction, "submissions", submission.id, outcome=outcome)
@@ -265,7 +293,7 @@ async def take_out(
     transaction: Connection, submission: Submission, outcome: Outcome, reason: str
 ) -> None:
     await update_row(transaction, "submissions", submission.id, log=reason, lease_id=None)
-    await _fail(transaction, submission, outcome)
+    await _end_without_entry(transaction, submission, outcome)
 
 
 def _lease_lost() -> Refusal:

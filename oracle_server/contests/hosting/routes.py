@@ -1,11 +1,12 @@
 """The routes of a hosted contest, for its teams and its organiser."""
 
 import tempfile
+from statistics import fmean
 
 from aiohttp import web
 from typing_extensions import TypedDict
 
-from bots.protocol.hosting import SubmissionReply
+from bots.protocol.hosting import REHEARSED_GAMES, SubmissionReply
 from oracle_server.contests.core.acts import Acts
 from oracle_server.contests.core.model import Contest, Organiser
 from oracle_server.contests.entering.door import at_the_door
@@ -67,6 +68,7 @@ class SubmissionsReply(TypedDict):
 
 
 ALL_SUBMISSIONS = Reply(200, "All submissions, newest first.")
+_SOURCE = Reply(200, "The file as it was handed in.", file="application/octet-stream")
 
 routes = Routes(HOSTING)
 
@@ -77,7 +79,9 @@ routes = Routes(HOSTING)
     Reply(
         202,
         "It is in the queue.",
-        links=[Link("showBot withdrawBot", {**SAME_CONTEST, "bot": id_in("self")})],
+        links=[
+            Link("showBot downloadOwnSource withdrawBot", {**SAME_CONTEST, "bot": id_in("self")})
+        ],
     ),
     body=NewSubmission,
     is_multipart=True,
@@ -100,7 +104,7 @@ async def hand_in(
     intake: Intake,
     status_reader: StatusReader,
 ) -> SubmissionReply:
-    """Hand in a bot.
+    """Hand in a bot, or only try it.
 
     Sending the team's last source again returns that submission, so a request can be repeated.
     """
@@ -120,6 +124,12 @@ async def show_bot(
     return _submission_reply(await status_reader.read(bot), links)
 
 
+@routes.api("GET /contest/{contest}/bots/{bot}/source", HOLDER, _SOURCE)
+async def download_own_source(bot: SubmissionInPath, database: Database) -> web.Response:
+    """Download a bot's source."""
+    return download(await upload_of(database, bot), bot.file_name, "application/octet-stream")
+
+
 @routes.api(
     "DELETE /contest/{contest}/bots/{bot}",
     HOLDER,
@@ -137,11 +147,7 @@ async def list_submissions(caller: Organiser, database: Database) -> Submissions
     return await submissions_reply(database, caller.contest)
 
 
-@routes.api(
-    "GET /contest/{contest}/submissions/{submission}/source",
-    ORGANISER_READING,
-    Reply(200, "The file as it was handed in.", file="application/octet-stream"),
-)
+@routes.api("GET /contest/{contest}/submissions/{submission}/source", ORGANISER_READING, _SOURCE)
 async def download_source(
     caller: Organiser, number: SubmissionId, database: Database
 ) -> web.Response:
@@ -197,7 +203,7 @@ async def drop_bot(
 def _submission_reply(status: Status, links: Links) -> SubmissionReply:
     submission, contest, result = status.submission, status.standings.contest, status.ranked_by
     usage, total = status.usage, result.total
-    return SubmissionReply(
+    reply = SubmissionReply(
         self=links.uri(submission.route),
         contest=links.uri(contest.route),
         team_name=submission.team_name,
@@ -208,6 +214,8 @@ def _submission_reply(status: Status, links: Links) -> SubmissionReply:
         handed_in_at=submission.handed_in_at,
         state=submission.state,
         outcome=submission.outcome,
+        practice=submission.is_practice,
+        tried_games=status.tried_games,
         voided=submission.voided,
         replaced=submission.replaced and not status.final,
         final_rounds=[links.uri(each.route) for each in status.rounds],
@@ -227,6 +235,12 @@ def _submission_reply(status: Status, links: Links) -> SubmissionReply:
         rank=status.rank,
         **figures_of(result),
     )
+    if submission.is_practice:
+        solved = [game["attempts"] for game in status.tried_games if game["solved"]]
+        reply["games"] = REHEARSED_GAMES * len(contest.boards)
+        reply["finished"], reply["solved"] = len(status.tried_games), len(solved)
+        reply["mean"] = fmean(solved) if solved else None
+    return reply
 
 
 async def submissions_reply(database: Database, contest: Contest) -> SubmissionsReply:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cachetools import TTLCache
 
-from bots.protocol.hosting import BoardUse
+from bots.protocol.hosting import BoardUse, TriedGame
 from contest.competition.results import EntryResult
 from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.entries import entry_with_id
@@ -15,6 +15,7 @@ from oracle_server.contests.entering.replies import lateness_of
 from oracle_server.contests.hosting.order import Line, line_of
 from oracle_server.contests.hosting.submissions import (
     Submission,
+    games_of_try,
     report_on,
     shown_to_their_team,
     submissions_of_team,
@@ -43,6 +44,7 @@ class Status(NamedTuple):
     games: list[Progress]
     result: EntryResult
     lateness: str | None
+    tried_games: list[TriedGame]
     rounds: list[Submission]
     """The final's copies of this source, oldest first."""
     final: "Status | None"
@@ -71,7 +73,7 @@ class StatusReader:
         if submission.state == "queued":
             line = await self._line_of(submission.contest_id)
             place = line.places.get(submission.id, len(line.places) + 1)
-            seconds = line.seconds_for(place)
+            seconds = None if submission.is_practice else line.seconds_for(place)
             awaits_a_judge = submission.language not in line.judges.languages
         entry, games = None, []
         if submission.entry_id:
@@ -86,9 +88,10 @@ class StatusReader:
             team_id, moment = submission.team_id, submission.handed_in_at
             lateness = await lateness_of(database, standings.contest, team_id, moment)
         rounds = await self._rounds_of(submission, standings.contest)
+        tried = await games_of_try(database, submission) if submission.is_practice else []
         return Status(
             *(submission, log, usage, place, seconds, awaits_a_judge, standings, entry, games),
-            *(result, lateness, rounds, await self.read(rounds[0]) if rounds else None),
+            *(result, lateness, tried, rounds, await self.read(rounds[0]) if rounds else None),
         )
 
     async def _rounds_of(self, bot: Submission, contest: Contest) -> list[Submission]:

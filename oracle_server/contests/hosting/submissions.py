@@ -1,13 +1,14 @@
 """Submissions as they are stored."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated
 
 from aiohttp import web
 
-from bots.protocol.hosting import BoardUse, Cause, Outcome, SubmissionState
+from bots.protocol.hosting import BoardUse, Cause, Outcome, SubmissionState, TriedGame
 from bots.protocol.languages import LANGUAGES, Source
 from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import is_id
@@ -23,7 +24,7 @@ MAX_CLAIMS = 10
 _SUBMISSIONS = f"""
     SELECT submissions.id, contest_id, submissions.team_id, teams.name AS team_name, private_id,
            submissions.software_version, language, file_name, main, sha256, likeness, handed_in_at,
-           submissions.is_final, in_final, entry_id, outcome, was_played, is_late,
+           submissions.is_final, in_final, entry_id, outcome, was_played, is_late, is_practice,
            jsonb_path_query_array(usage, '$[*].outcome ? (@ != "played")') AS causes,
            lease_until > now() IS TRUE AS is_leased,
            claims >= {MAX_CLAIMS} AS has_had_all_claims,
@@ -70,6 +71,8 @@ class Submission:
     was_played: bool
     """This stays true while it is rejudged."""
     is_late: bool
+    is_practice: bool
+    """A try, which only its team sees. It plays its rehearsal, and gets no entry."""
     causes: list[Cause]
     """For each board on which it had faults."""
     is_leased: bool
@@ -95,6 +98,11 @@ class Submission:
         return f"/contest/{self.contest_id}/bots/{self.private_id}"
 
     @property
+    def stamp(self) -> int:
+        """Orders a team's submissions in a browser. Its id would tell how busy rivals are."""
+        return int(self.handed_in_at.timestamp() * 1_000_000)
+
+    @property
     def main_path(self) -> str:
         return self.main or LANGUAGES[self.language].starter_file
 
@@ -105,7 +113,7 @@ class Submission:
     @property
     def counts(self) -> bool:
         """Whether it has spent an entry, or may yet."""
-        return self.state != "failed" and not self.voided
+        return self.state != "failed" and not (self.voided or self.is_practice)
 
     @property
     def is_rehearsed(self) -> bool:
@@ -122,6 +130,15 @@ def shown_to_their_team(contest: Contest, own: list[Submission]) -> list[Submiss
     """A freeze hides further rounds, which would tell a team that it is among close leaders."""
     further = sorted(each.id for each in own if each.in_final)[1:] if contest.frozen else []
     return [each for each in own if each.id not in further]
+
+
+def last_among(own: Sequence[Submission]) -> Submission | None:
+    """The newest that the team has sent itself."""
+    return next((each for each in own if not each.is_final), None)
+
+
+def newest_that_counts(own: Sequence[Submission]) -> Submission | None:
+    return last_among([each for each in own if each.counts])
 
 
 def check_is_hosted(contest: Contest) -> None:
@@ -150,21 +167,24 @@ SubmissionInPath = Annotated[Submission, FromRequest(submission_in)]
 
 
 async def submission_with_id(database: Queryable, contest_id: str, number: int) -> Submission:
-    query = f"{_SUBMISSIONS} WHERE contest_id = $1 AND submissions.id = $2"
+    query = f"{_SUBMISSIONS} WHERE contest_id = $1 AND submissions.id = $2 AND NOT is_practice"
     if (row := await database.fetchrow(query, contest_id, number)) is None:
         raise Refusal(404, "unknown_submission", "The contest has no such submission.")
     return Submission(**row)
 
 
-async def submissions_of_team(database: Queryable, team_id: int) -> list[Submission]:
+async def submissions_of_team(
+    database: Queryable, team_id: int, *, with_tries: bool = False
+) -> list[Submission]:
     """Newest first."""
-    query = f"{_SUBMISSIONS} WHERE submissions.team_id = $1 ORDER BY 1 DESC"
-    return [Submission(**row) for row in await database.fetch(query, team_id)]
+    query = f"{_SUBMISSIONS} WHERE submissions.team_id = $1 AND ($2 OR NOT is_practice)"
+    rows = await database.fetch(f"{query} ORDER BY 1 DESC", team_id, with_tries)
+    return [Submission(**row) for row in rows]
 
 
 async def submissions_of_contest(database: Queryable, contest_id: str) -> list[Submission]:
-    """Newest first."""
-    query = f"{_SUBMISSIONS} WHERE contest_id = $1 ORDER BY 1 DESC"
+    """Newest first, and without the tries."""
+    query = f"{_SUBMISSIONS} WHERE contest_id = $1 AND NOT is_practice ORDER BY 1 DESC"
     return [Submission(**row) for row in await database.fetch(query, contest_id)]
 
 
@@ -179,6 +199,11 @@ async def report_on(database: Queryable, submission: Submission) -> tuple[str, l
     query = "SELECT log, usage FROM submissions WHERE id = $1"
     log, usage = await database.fetchrow(query, submission.id) or ("", [])
     return log, usage
+
+
+async def games_of_try(database: Queryable, submission: Submission) -> list[TriedGame]:
+    query = "SELECT tried_games FROM submissions WHERE id = $1"
+    return await database.fetchval(query, submission.id) or []
 
 
 async def upload_of(database: Queryable, submission: Submission) -> bytes:

@@ -1,1 +1,1 @@
-"""The pages that combine features: the home page, a contest's, and the console's first."""
+"""Pages that combine features: the home page, a contest's, a team's, and the console's first."""

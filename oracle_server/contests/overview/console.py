@@ -15,7 +15,7 @@ from oracle_server.contests.frame.console import console_page, done, id_in_form,
 from oracle_server.contests.frame.paths import contest_in
 from oracle_server.contests.frame.revealing import act_of_form, reveal_warning
 from oracle_server.contests.frame.sign_in import CONSOLE
-from oracle_server.contests.hosting.judges import judges_of
+from oracle_server.contests.hosting.order import line_of
 from oracle_server.contests.setup.routes import NewAnnouncement
 from oracle_server.contests.teams.statuses import Statuses
 from oracle_server.web.forms import Form, parse_form
@@ -42,7 +42,7 @@ async def show(request: web.Request, caller: Organiser, statuses: Statuses) -> w
         finalists=await teams_before_their_final(database, contest),
         turnout=standings.turnout,
         keeps_its_length=schedule.keeps_its_length(contest),
-        judges=await judges_of(database, contest.id) if contest.is_hosted else None,
+        line=await line_of(database, contest.id) if contest.is_hosted else None,
         freeze_after_thaw=contest.freeze_after_thaw(datetime.now(UTC)),
     )
 

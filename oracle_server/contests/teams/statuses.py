@@ -156,7 +156,7 @@ def _status(team: Team, standings: Standings) -> Status:
         return "voided"
     if team.has_submissions:
         return "handed_in"
-    return "practised" if record.entries else "not_seen"
+    return "practised" if record.entries or team.has_tries else "not_seen"
 
 
 def _entry_status(entry: Entry) -> EntryStatus:

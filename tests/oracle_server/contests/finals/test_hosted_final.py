@@ -4,7 +4,8 @@ import pytest
 
 from oracle_server.contests.standings.luck_test import LuckTester
 from oracle_server.web.keys import key_of
-from tests.support.hosting import consistent_bot, host
+from tests.support.forms import Browser
+from tests.support.hosting import consistent_bot, host, token_of
 from tests.support.organising import rows_of, until
 from tests.support.server import in_seconds
 
@@ -212,7 +213,9 @@ async def test_a_team_finds_its_final_from_its_bot_and_a_freeze_hides_close_call
     async def public_views():
         page = (await api.page(cup.uri)).partition('id="enter"')[0]
         projector = await api.page(f"{cup.uri}/projector")
-        return await api.get(cup.contest["final"]), await cup.read(bees), page, projector
+        own = await Browser(api, f"team={token_of('Bees')}").open(f"{cup.uri}/team")
+        pages = page, projector, own.html.partition('id="enter"')[0]
+        return await api.get(cup.contest["final"]), await cup.read(bees), pages
 
     assert await pending(cup) == ["Bees", "Cicadas"]
     during = await public_views()

@@ -138,6 +138,7 @@ async def test_a_careless_team_loses_no_text_and_hands_nothing_in_twice(api, ope
         typed.encode()
     ]
 
+    await page.wait_for_load_state()
     await editor.fill("an idea")
     await page.goto(cup.uri)
     await page.get_by_role("button", name="Discard it").click()
@@ -155,9 +156,10 @@ async def test_a_careless_team_loses_no_text_and_hands_nothing_in_twice(api, ope
     await page.locator("#editor-python summary").click()
     for _ in range(2):  # the second time, it is meant
         await hand_in(page, STARTER)
-    await expect(page.locator("#own-bots tbody th")).to_have_text(["v3", "v2", "v1"])
+    await page.get_by_role("link", name="Your team's page").click()
+    await expect(page.locator("#runs tbody th")).to_have_text(["v3", "v2", "v1"])
 
-    await page.get_by_text("You are handing in as").click()
+    await editor.fill("a secret idea")
     await page.get_by_role("button", name="Forget the team").click()
     await expect(editor).to_have_value(STARTER)
 
