@@ -88,7 +88,7 @@ async def play_contest(
         bot = stack.enter_context(
             Bot(strategy_name, on_notice, seed=seed, effort=effort, limits=limits)
         )
-        connection = await stack.enter_async_context(connect(patience, on_notice))
+        connection = await stack.enter_async_context(connect(patience, on_notice, is_prompt=True))
         contest, given_url = await find_contest(connection, given_url)
         entry_url = http_url(contest["entry"], given_url)
         boards = await boards_of(connection, contest, given_url)

@@ -8,6 +8,7 @@ from typing import Annotated, NamedTuple, TypeVar
 import aiohttp
 from yarl import URL
 
+from bots.client.connection import cause_of
 from bots.client.errors import ContestError
 from bots.protocol.games import GameReply, VerdictReply, verdict_of
 from bots.protocol.reading import UnexpectedReply, otherwise, read_reply
@@ -94,6 +95,8 @@ class FactoryClient:
                 return _Reply(response.status, response.headers.get("Location"), bytes(content))
         except TimeoutError:
             raise FactoryTimeout(f"it did not answer within {self._seconds:g} s") from None
+        except aiohttp.ClientConnectorCertificateError as error:
+            raise FactoryFailure(cause_of(error)) from None
         except aiohttp.ClientConnectorError as error:
             if isinstance(error.os_error, PermissionError):
                 raise FactoryFailure("its address is not one that may be connected to") from None

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Coroutine, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Coroutine, Iterable, Iterator, Sequence
 from http import HTTPStatus
 from typing import Any, TypeVar, cast
 
@@ -12,7 +12,7 @@ from yarl import URL
 from bots.client.connection import Connection, http_url
 from bots.client.errors import ContestError, OracleAway, Refused, Unavailable
 from bots.client.remote_game import RemoteGame
-from bots.protocol.contests import EntryBasics
+from bots.protocol.contests import EntryBasics, OpenGame, OpenGamesReply
 from bots.protocol.games import BatchReply, GameProgress, GameReply, VerdictReply, verdict_of
 
 T = TypeVar("T")
@@ -31,18 +31,35 @@ class Oracles:
         self._missing_routes: set[URL] = set()
 
     async def open_games(self, entry: EntryBasics, entry_url: URL) -> list[RemoteGame]:
-        """The entry's games as they stand. Only those that its reply leaves unclear are read."""
+        """The entry's games as they stand. Only those that no list describes are read alone."""
         urls = [http_url(uri, entry_url) for uri in entry["oracle_URIs"]]
         summaries = entry["games"] if len(entry["games"]) == len(urls) else []
         states = {
             url: GameReply(**cast(GameProgress, game), guesses=[])
             for url, game in zip(urls, summaries, strict=False)
-            if game["solved"] or not 0 < game["attempts"] < game["max_guesses"]
         }
+        begun = {
+            url: states.pop(url)
+            for url, game in list(states.items())
+            if not game["solved"] and 0 < game["attempts"] < game["max_guesses"]
+        }
+        async for game in self._listed_at(entry["open_games"] if begun else None, entry_url):
+            if summary := begun.get(url := http_url(game["self"], entry_url)):
+                states[url] = summary | {
+                    "attempts": len(game["guesses"]),
+                    "guesses": game["guesses"],
+                }
         unclear = [url for url in urls if url not in states]
         read = await _all(self._connection.fetch(GameReply, url) for url in unclear)
         states.update(zip(unclear, read, strict=True))
         return [RemoteGame(url, states[url]) for url in urls]
+
+    async def _listed_at(self, page: str | None, base: URL) -> AsyncIterator[OpenGame]:
+        while page:
+            reply = await self._connection.fetch(OpenGamesReply, http_url(page, base))
+            for game in reply["games"]:
+                yield game
+            page = reply["next"]
 
     async def deliver(self, games: Sequence[RemoteGame]) -> None:
         """Send each game's pending guess. Returns once one has moved on, or all are skipped."""
@@ -106,7 +123,8 @@ class Oracles:
                 return None
             game.in_doubt = True
             body = to_json(game.as_request())
-            game.record(verdict_of(await self._connection.request(VerdictReply, game.url, body)))
+            reply = await self._connection.request(VerdictReply, game.url, body, may_overlap=False)
+            game.record(verdict_of(reply))
         except (Refused, Unavailable) as error:
             return await self._recover(game, error)
         return None

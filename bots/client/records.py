@@ -8,7 +8,7 @@ import aiohttp
 from yarl import URL
 
 from bots.client.addresses import contest_url
-from bots.client.connection import proxy_for
+from bots.client.connection import cause_of, proxy_for
 from bots.client.errors import ContestError
 
 _TIMEOUT = aiohttp.ClientTimeout(sock_connect=15, sock_read=120)
@@ -27,7 +27,7 @@ async def download_record(source: str, file: IO[bytes]) -> None:
             async for chunk in reply.content.iter_any():
                 file.write(chunk)
     except (aiohttp.ClientError, TimeoutError, ValueError) as error:
-        reason = str(error) or "the server did not answer in time"
+        reason = cause_of(error) or "the server did not answer in time"
         raise ContestError(f"Cannot download {source}: {reason}.") from None
 
 

@@ -54,7 +54,7 @@ def _fetched(url: str) -> Schedule:
     from bots.protocol.contests import ContestBasics
 
     async def fetch() -> ContestBasics:
-        async with connect(_PATIENCE_SECONDS, remark) as connection:
+        async with connect(_PATIENCE_SECONDS, remark, is_prompt=True) as connection:
             return (await find_contest(connection, contest_url(url)))[0]
 
     contest = asyncio.run(fetch())

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, NotRequired, TypeAlias
 from pydantic import NonNegativeInt
 from typing_extensions import TypedDict
 
-from bots.protocol.games import BoardSize, GameProgress
+from bots.protocol.games import BoardSize, GameProgress, PastGuess
 from bots.protocol.reading import otherwise
 from contest.competition.entry_terms import RankedEntry
 from contest.competition.plan import BoardPlan, CodeSharing, FactoryPlan
@@ -75,3 +75,16 @@ class EntryBasics(TypedDict):
     """The games to play."""
     games: Annotated[list[EntryGame], *otherwise([])]
     """The board and the progress of each, in the same order."""
+    open_games: Annotated[str, *otherwise("")]
+    """Where a bot that resumes reads the guesses so far."""
+
+
+class OpenGame(TypedDict):
+    self: str
+    guesses: list[PastGuess]
+
+
+class OpenGamesReply(TypedDict):
+    games: list[OpenGame]
+    next: str | None
+    """Where the rest are, if there are more."""

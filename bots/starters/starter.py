@@ -7,24 +7,29 @@ To play a program in another language instead, add --strategy "run:java Bot.java
 """
 
 import argparse
+import faulthandler
 import hashlib
+import io
 import json
 import os
 import secrets
 import shlex
 import signal
+import ssl
 import subprocess
 import sys
 import tempfile
 import threading
 import time
+from base64 import b64encode
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing, suppress
 from datetime import timedelta
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.error import HTTPError
-from urllib.request import urlopen
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 CONTEST = "CONTEST_URL"
 
@@ -43,7 +48,9 @@ def next_guess(base: int, length: int, history: list[Turn]) -> list[int]:
     """IMPROVE THIS. Return `length` digits, each from 0 to base - 1.
 
     For now it turns one position at a time until the full count moves, like a slow safecracker.
-    A good next step: guess only codes for which score(code, turn.guess) matches every turn.
+    Next, guess a code that would have given every verdict so far. 20x10 has too many to list, so
+    walk from the last guess: change a digit or swap two, until it fits or 3000 times. Undo 99 in
+    100 of the steps that take its full and partial counts further from the real ones.
     """
     guess = [0] * length
     if not history:
@@ -71,15 +78,47 @@ def score(code: list[int], guess: list[int]) -> tuple[int, int]:
 Game = dict[str, Any]
 Bot = Callable[[Game, list[Turn]], list[int]]
 
+ROOT_REMEDY = (
+    "Python lacks its root certificate. On a Mac, run Install Certificates.command in Python's "
+    "folder under Applications. Elsewhere, set SSL_CERT_FILE to a file that holds it."
+)
+
 
 def board_of(game: Game) -> tuple[int, int, str]:
     return game["base"], game["length"], game["generator"]
+
+
+def label(game: Game) -> str:
+    return f"{game['base']}x{game['length']}"
 
 
 def own_function(game: Game, history: list[Turn]) -> list[int]:
     global GENERATOR, SAMPLE
     GENERATOR, SAMPLE = game["generator"], game["sample"]
     return next_guess(game["base"], game["length"], history)
+
+
+def within(seconds: float) -> Bot:
+    """The same, but a guess that takes longer ends the program."""
+
+    def stop(game: Game, history: list[Turn]) -> None:
+        print(f"On {label(game)}, guess {len(history) + 1} took next_guess over {seconds:g} s.")
+        print("If it goes through all codes, walk to one that fits instead, as its comment says.")
+        print("If it is just slow, raise --guess-seconds. Nothing was entered.")
+        os._exit(1)
+
+    def timed(game: Game, history: list[Turn]) -> list[int]:
+        timer = threading.Timer(seconds, stop, (game, history))
+        timer.start()
+        # One long call, like list(product(...)), holds the timer up. This shows its line instead.
+        faulthandler.dump_traceback_later(seconds + 1, exit=True, file=2)
+        try:
+            return own_function(game, history)
+        finally:
+            timer.cancel()
+            faulthandler.cancel_dump_traceback_later()
+
+    return timed
 
 
 class RunningBot:
@@ -124,7 +163,7 @@ class RunningBot:
         else:
             self.seconds = self.guess_seconds
             return list(map(int, words))
-        sys.exit(f"The program {fault}.\nIt was sent this line:\n{line}")
+        sys.exit(f"On {base}x{length} the program {fault}.\nIt was sent this line:\n{line}")
 
     def close(self) -> None:
         with suppress(OSError, subprocess.TimeoutExpired):
@@ -152,13 +191,13 @@ def guess_in(game: dict[str, Any], bot: Bot) -> list[int]:
 
 def try_out(bot: Bot, games: list[dict[str, Any]], most_guesses: float, seconds: float) -> int:
     """Plays these games offline and side by side. Returns how many guesses that took."""
-    waiting = [{**game, "history": [], "solved": False} for game in games]
+    waiting = [{**game, "history": [], "over": False} for game in games]
     deadline, guesses = time.monotonic() + seconds, 0
     while waiting and guesses <= most_guesses and time.monotonic() < deadline:
         game = waiting.pop(0)
         guess, guesses = guess_in(game, bot), guesses + 1
         game["history"].append(Turn(guess, *score(game["code"], guess)))
-        game["solved"] = list(guess) == game["code"]
+        game["over"] = list(guess) == game["code"]
         waiting += filter(is_open, [game])
     return guesses
 
@@ -167,6 +206,9 @@ def rehearse(bot: Bot, boards: Iterable[Game]) -> bool:
     """A slip must not cost an entry. Returns whether the bot copes with games side by side."""
     games, guesses = [], 0
     for board in boards:
+        codes = board["base"] ** board["length"]
+        size = f"{codes:,} codes" if codes <= 10**7 else f"{codes:.0e} codes, too many to list"
+        print(f"Trying the bot offline on {label(board)}, which has {size}.")
         bot(board, [])
         began = time.monotonic()
         hardest = [[board["base"] - 1] * board["length"]] if board["generator"] == "uniform" else []
@@ -184,18 +226,75 @@ def rehearse(bot: Bot, boards: Iterable[Game]) -> bool:
         return False
 
 
-def call(uri: str, body: object = None, expected: str = "") -> Any:
-    """Any refusal but the `expected` one ends the program."""
-    try:
-        with urlopen(uri, None if body is None else json.dumps(body).encode(), 120) as reply:
-            return reply.read().decode() if uri.endswith(".txt") else json.load(reply)
-    except HTTPError as refusal:
-        if refusal.headers.get_content_type() != "application/json":
-            sys.exit(f"{uri}: {refusal}")
-        reason = json.load(refusal)
-        return reason if reason["error"] == expected else sys.exit(reason["message"])
-    except OSError as error:
-        sys.exit(f"Cannot reach {uri}: {error}")
+class Server:
+    """Keeps one connection, and repeats a request that fails. The server counts none twice."""
+
+    def __init__(self) -> None:
+        self.patience = 5  # for how many seconds it tries: more, once the server has answered
+        self.seconds = 2.0  # a reply that takes longer is lost; it grows with the slowest one
+        self.headers = {"Content-Type": "application/json", "User-Agent": "starter.py"}
+        scheme, self.host, *_ = urlsplit(CONTEST)
+        proxy = "" if proxy_bypass(self.host) else getproxies().get(scheme, "")
+        login, _, proxy = proxy.rpartition("://")[2].rstrip("/").rpartition("@")
+        basic = f"Basic {b64encode(unquote(login).encode()).decode()}"
+        for_proxy = {"Proxy-Authorization": basic} if login else {}
+        kind = HTTPSConnection if scheme == "https" else HTTPConnection
+        self.connection, self.origin = kind(proxy or self.host), ""
+        if proxy and scheme == "https":
+            self.connection.set_tunnel(self.host, headers=for_proxy)
+        elif proxy:
+            self.origin, self.headers = f"http://{self.host}", self.headers | for_proxy
+
+    def __call__(self, uri: str, body: object = None, expected: str = "") -> Any:
+        """A refusal that will not pass ends the program, unless it is the `expected` one."""
+        give_up_at, seconds, failures = time.monotonic() + self.patience, self.seconds, 0
+        while True:
+            began, pause = time.monotonic(), min(failures, 5)
+            try:
+                status, reply = self.exchange(uri, body, min(seconds, 120))
+            except ssl.SSLCertVerificationError as error:
+                remedy = ROOT_REMEDY if error.verify_code in (2, 18, 19, 20, 21) else ""
+                sys.exit(f"Cannot trust {self.host} ({error.verify_message}). {remedy}")
+            except (OSError, HTTPException, ValueError) as error:
+                self.connection.close()  # the next request opens it again
+                seconds = max(seconds, 4 * (time.monotonic() - began))
+                fault = f"No reply from {self.host} ({error})."
+            else:
+                self.patience, self.seconds = 120, max(self.seconds, 4 * (time.monotonic() - began))
+                if status < 400 or reply["error"] == expected:
+                    return reply
+                if not will_pass(reply):
+                    sys.exit(reply["message"])
+                fault, pause = reply["message"], reply.get("retry_after", 1)
+            if time.monotonic() + pause > give_up_at:
+                self.patience = 0
+                sys.exit(f"{fault} Run the same command again: it resumes a ranked entry.")
+            if pause:
+                print(fault, f"Trying again in {pause} s.")
+            time.sleep(pause)
+            failures += 1
+
+    def exchange(self, uri: str, body: object, seconds: float) -> tuple[int, Any]:
+        self.connection.timeout = seconds
+        if self.connection.sock:
+            self.connection.sock.settimeout(seconds)
+        method, data = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
+        self.connection.request(method, f"{self.origin}/{uri.split('/', 3)[3]}", data, self.headers)
+        reply = self.connection.getresponse()
+        content, kind = reply.read(), reply.headers.get_content_type()
+        if kind == "application/json" and reply.status not in (502, 504):
+            return reply.status, json.loads(content)
+        if (reply.status, kind) == (200, "text/plain"):
+            return reply.status, content.decode()
+        raise HTTPException(f"something in between answered {reply.status} {reply.reason}")
+
+
+call = Server()
+
+
+def will_pass(refusal: dict[str, Any]) -> bool:
+    is_soon = refusal["error"] != "too_soon" and refusal.get("retry_after", 1) <= 120
+    return refusal["status"] in (408, 429, 503) and is_soon
 
 
 def boards_of(contest: dict[str, Any]) -> dict[tuple[int, int, str], Game]:
@@ -209,12 +308,16 @@ def boards_of(contest: dict[str, Any]) -> dict[tuple[int, int, str], Game]:
     return boards
 
 
-def kept_secret(file: Path, given: str = "") -> str:
+def kept_secret(name: str, given: str = "") -> str:
     """Saved before it is sent, so that the same command resumes a ranked run that broke off."""
+    if not (file := Path(__file__).with_name(name)).exists():  # where earlier starters kept it
+        file = file.parent / ".team-secrets" / name
+        file.parent.mkdir(exist_ok=True)
+        file.with_name(".gitignore").write_text("*\n")
     if given or not file.exists():
         file.touch(0o600)
-        file.write_text(given or secrets.token_hex(16))
-    return file.read_text()
+        file.write_text(given or secrets.token_hex(16), "utf-8")
+    return file.read_text("utf-8")
 
 
 def short_hash(data: bytes) -> str:
@@ -231,7 +334,7 @@ def tell_of_final(contest: dict[str, Any], entry: dict[str, Any]) -> None:
         print(f"Ranks are provisional. A final decides, and begins {when}: play it with --final.")
     elif final.get("state") == "open":
         print(f"The final is under way: {final['played']} of {final['teams']} teams", end=" ")
-        print(f"have played, with {clock} left.", flush=True)
+        print(f"have played, with {clock} left.")
         if entry and not entry["final"]:
             print("To play it, run your command with --final.")
 
@@ -243,7 +346,7 @@ def ask_for_entry(contest: dict[str, Any], fields: dict[str, Any]) -> Any:
         contest["entry"], {**fields, "final": fields["final"] or is_due}, "final_not_begun"
     )
     if "error" in entry and fields["final"]:
-        print(entry["message"], "Waiting for it, with the bot as it is now.", flush=True)
+        print(entry["message"], "Waiting for it, with the bot as it is now.")
     while "error" in entry:
         time.sleep(2)
         if not fields["final"] or call(contest["final"])["state"] != "planned":
@@ -253,10 +356,12 @@ def ask_for_entry(contest: dict[str, Any], fields: dict[str, Any]) -> Any:
 
 def enter(contest: dict[str, Any], fields: dict[str, Any], sources: list[Path]) -> Any:
     fields["practice"] = not (fields.pop("ranked") or fields["final"])
+    fields["entry_key"] = secrets.token_hex(16)  # so that a repeated request gets the same entry
     name = "starter-py" if sources[-1] == Path(__file__) else sources[-1].stem[:13]
     if contest["ranked_entry"] != "latest":
         fields["software_version"] = fields["software_version"] or name
-        fields["entry_key"] = None if fields["practice"] else kept_secret(Path(f"{__file__}.key"))
+        if not fields["practice"]:
+            fields["entry_key"] = kept_secret(f"{Path(__file__).name}.key")
         return call(contest["entry"], fields)
     # A changed file is a new version, and the team's token shows that the name is yours.
     version = f"{name}-{short_hash(b''.join(file.read_bytes() for file in sources))}"
@@ -264,7 +369,7 @@ def enter(contest: dict[str, Any], fields: dict[str, Any], sources: list[Path]) 
     if not fields["team_name"]:
         return ask_for_entry(contest, fields)
     team = short_hash((CONTEST + fields["team_name"].lower()).encode())
-    token_file = Path(__file__).with_name(f"team-{team}.token")  # a copy of the bot finds it too
+    token_file = f"team-{team}.token"  # a copy of the bot finds it too
     token = fields["team_token"] = fields["team_token"] or kept_secret(token_file)
     entry = ask_for_entry(contest, fields)
     print("Teammates enter from elsewhere with --team-token", kept_secret(token_file, token))
@@ -275,29 +380,47 @@ def turn_from(guess: list[int], verdict: dict[str, int]) -> Turn:
     return Turn(guess, verdict["full_match_count"], verdict["partial_match_count"])
 
 
-def is_open(game: dict[str, Any]) -> bool:
-    return not game["solved"] and len(game["history"]) < game["max_guesses"] and "left" not in game
+def is_open(game: Game) -> bool:
+    return not game["over"] and len(game["history"]) < game["max_guesses"]
 
 
-def play(games: list[dict[str, Any]], batch_uri: str, bot: Bot) -> None:
+def games_of(entry: dict[str, Any]) -> list[Game]:
+    """As they stand, since an earlier run may have begun them."""
+    games = {uri: entry["games"][index] for index, uri in enumerate(entry["oracle_URIs"])}
+    begun: dict[str, Any] = {}
+    page = any(game["attempts"] for game in games.values()) and entry["open_games"]
+    while page:
+        reply = call(page)
+        begun |= {game["self"]: game["guesses"] for game in reply["games"]}
+        page = reply["next"]
+    for uri, game in games.items():
+        history = [turn_from(turn["submission"], turn) for turn in begun.get(uri, [])]
+        game.update(uri=uri, history=history, over=game["attempts"] > 0 and not history)
+    return list(games.values())
+
+
+def play(games: list[Game], batch_uri: str, bot: Bot) -> None:
     """One request carries the next guess of every open game."""
     while games := list(filter(is_open, games)):
-        guesses: list[dict[str, Any]] = [
-            {"oracle": g["uri"], "submission": guess_in(g, bot), "attempt": len(g["history"]) + 1}
+        for game in games:  # a guess without a verdict may be stored, so it is sent unchanged
+            game["next"] = game.get("next") or list(guess_in(game, bot))
+        guesses = [
+            {"oracle": g["uri"], "submission": g["next"], "attempt": len(g["history"]) + 1}
             for g in games
         ]
-        results = call(batch_uri, {"guesses": guesses})["results"]
-        for index, result in enumerate(results):
+        pause = 0
+        for index, result in enumerate(call(batch_uri, {"guesses": guesses})["results"]):
             game = games[index]
             if "error" not in result:
-                game["history"].append(turn_from(guesses[index]["submission"], result))
-                game["solved"] = result["full_match_count"] == game["length"]
+                game["history"].append(turn_from(game.pop("next"), result))
+                game["over"] = result["full_match_count"] == game["length"]
             elif result["status"] in (410, 502, 504):  # another server's oracle lied, or is away
-                game["left"] = result["message"]
-            elif result["status"] != 503:
+                game.update(over=True, left=result["message"])
+            elif will_pass(result):
+                pause = max(pause, result.get("retry_after", 1))
+            else:
                 sys.exit(result["message"])
-        if any(result.get("status") == 503 for result in results):
-            time.sleep(1)  # the oracle is busy
+        time.sleep(pause)
 
 
 def play_one_by_one(games: list[dict[str, Any]], batch_uri: str, bot: Bot) -> None:
@@ -319,8 +442,10 @@ def read_arguments() -> dict[str, Any]:
     parser.add_argument("--join-code")
     parser.add_argument("--team-token")
     parser.add_argument("--strategy", metavar="run:COMMAND", help="a program, in any language")
-    parser.add_argument("--guess-seconds", type=float, default=5, help="its time for a guess")
-    parser.add_argument("--start-seconds", type=float, default=10, help="and more for its first")
+    parser.add_argument("--guess-seconds", type=float, default=5, help="the time for a guess")
+    parser.add_argument(
+        "--start-seconds", type=float, default=10, help="more for a program's first"
+    )
     fields = vars(parser.parse_args())
     fields["team_name"] = fields.pop("team") or fields["team_name"]
     if not (fields["team_name"] or fields["team_token"]):
@@ -354,7 +479,7 @@ def main(cleanup: ExitStack) -> None:
         return running[key](game["base"], game["length"], history)
 
     bot, boards = program if command else own_function, boards_of(contest)
-    side_by_side = rehearse(bot, boards.values())
+    side_by_side = rehearse(bot if command else within(limits[0]), boards.values())
     if not side_by_side:
         print("The bot works only one game at a time, so it is played that way, which is slower.")
         print("Any errors above came from trying it on several games at once.")
@@ -365,7 +490,7 @@ def main(cleanup: ExitStack) -> None:
     try:
         entry = enter(contest, fields, [Path(name) for name in filter(os.path.isfile, names)])
         print("Your team is called", entry["team_name"])
-        print("Your games, with coaching (keep this address private):", entry["self"], flush=True)
+        print("Your games, with coaching (keep this address private):", entry["self"])
         for game in entry["games"]:
             game["sample"] = boards[board_of(game)]["sample"]
         if entry["lateness"]:
@@ -378,11 +503,15 @@ def main(cleanup: ExitStack) -> None:
 
 
 def play_entry(contest: dict[str, Any], entry: Any, bot: Bot, side_by_side: bool) -> None:
-    games = entry["games"]
-    for index, game in enumerate(games):
-        game["uri"] = entry["oracle_URIs"][index]
-        played = call(game["uri"])["guesses"] if game["attempts"] else []
-        game["history"] = [turn_from(turn["submission"], turn) for turn in played]
+    games, due = games_of(entry), 0.0
+
+    def with_progress(game: Game, history: list[Turn]) -> list[int]:
+        nonlocal due
+        if time.monotonic() > due:
+            due = time.monotonic() + 5
+            print(f"Playing on {label(game)}. Games to go: {sum(map(is_open, games))}.")
+        return bot(game, history)
+
     if not any(map(is_open, games)):
         is_over = "Nothing was played: this version's entry is over. Another --version plays anew."
         print("The team has played its final already." if entry["final"] else is_over)
@@ -390,7 +519,7 @@ def play_entry(contest: dict[str, Any], entry: Any, bot: Bot, side_by_side: bool
     elif entry["final"]:
         print("Playing the team's final.")
         tell_of_final(contest, entry)
-    (play if side_by_side else play_one_by_one)(games, contest["batch"], bot)
+    (play if side_by_side else play_one_by_one)(games, contest["batch"], with_progress)
     if left := [game["left"] for game in games if "left" in game]:
         print(f"Skipped {len(left)} games, which a ranked run tries again next time. {left[0]}")
     result = call(entry["self"])
@@ -400,6 +529,8 @@ def play_entry(contest: dict[str, Any], entry: Any, bot: Bot, side_by_side: bool
 
 
 if __name__ == "__main__":
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe lacks most letters
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a program is ended too
     with ExitStack() as stack:
         main(stack)

@@ -13,7 +13,7 @@ from oracle_server.contests.audit.writing import Recorder
 from oracle_server.contests.core.acts import Acts
 from oracle_server.contests.core.entries import delete_idle_practice
 from oracle_server.contests.core.removing import delete_removed_teams
-from oracle_server.contests.entering import pages as entering_pages, routes as entering
+from oracle_server.contests.entering import pages as entering_pages, resuming, routes as entering
 from oracle_server.contests.entering.door import Door
 from oracle_server.contests.entering.entrance import Entrance
 from oracle_server.contests.entering.refusal_log import RefusalLog
@@ -80,7 +80,7 @@ _FLUSH_SECONDS = 1
 # The API's reference lists the routes in this order.
 _WITH_ROUTES = (
     overview_pages, overview_console, console_stream,
-    entering, entering_pages,
+    entering, resuming, entering_pages,
     leaderboard, live, projector,
     audit,
     creating, creation_form, setup, settings, factories, staff,

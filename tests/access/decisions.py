@@ -106,6 +106,7 @@ DECISIONS = [
     D(f"POST {C}/name", KNOWER, 204, 303,
       sends={"team_token": "{alias_token}", "team_name": "Wasps"}),
     D("GET /entry/{entry}", HOLDER, 200, 200, "game", sends={"page": 1}),
+    D("GET /entry/{entry}/open-games", HOLDER, 200, 200, "game"),
     D("GET /entry/{entry}/final", HOLDER, 200, 200),
     D("GET /entry/{entry}/games/{game}", HOLDER, None, 200, at={"game": 1}),
     D(f"GET {C}/starters/{{name}}", ANYBODY, 200, 200, at={"name": "starter.py"}),

@@ -7,7 +7,9 @@ import sys
 
 import pytest
 
+from benchmarks.harness.guide import with_the_guides_function
 from oracle_server.settings import Settings
+from tests.support.hosting import STARTER, host
 from tests.support.processes import BOT, CHECKOUT, environment
 from tests.support.programs import program
 
@@ -46,11 +48,29 @@ async def test_the_organisers_commands_run_a_course(api, tmp_path):
 
 
 async def test_the_walk_throughs_bot_plays_its_contest(api, tmp_path):
-    [bot], [example] = (examples("docs/walk-throughs.md", each) for each in ("python", "sh"))
-    (tmp_path / "bot.py").write_text(bot)
+    [example] = examples("docs/walk-throughs.md", "sh")
+    (tmp_path / "bot.py").write_text(with_the_guides_function(STARTER))
     contest = (await run_in_a_shell(example, api, tmp_path)).split()[-1]
     ranked = (await api.get(contest + "/leaderboard"))["ranked"]
-    assert [(row["team_name"], row["solved"]) for row in ranked] == [("Bees", 100), ("Ants", 100)]
+    assert {row["team_name"]: row["solved"] for row in ranked} == {"Bees": 100, "Ants": 100}
+
+
+async def test_the_guides_bot_plays_a_jam_on_a_judge(api, sandbox):
+    jam = await host(api, preset="jam", admission="open", base=None, length=None, games=8)
+    bot = await jam.hand_in(source=with_the_guides_function(STARTER))
+    await jam.judge_all(sandbox)
+    result = await jam.outcome(bot)
+    largest = result["boards"][-1]
+    assert (result["solved"], largest["base"], largest["length"]) == (24, 20, 10), result["log"]
+    assert largest["mean"] < 20
+
+
+async def test_the_guides_bot_plays_a_jam_in_the_starter_script(api, tmp_path):
+    jam = await api.new_contest(preset="jam", admission="open", base=None, length=None, games=1)
+    text = await (await api.request("GET", f"{jam['self']}/starters/starter.py")).text()
+    (tmp_path / "bot.py").write_text(with_the_guides_function(text))
+    output = await run_in_a_shell("python3 bot.py Ants", api, tmp_path)
+    assert int(re.search(r"Solved 3 of 3 games with (\d+) guesses", output)[1]) < 80
 
 
 @pytest.mark.parametrize("name", Settings.model_fields)

@@ -34,7 +34,5 @@ class Terminal:
 
     @property
     def bot(self):
-        [file] = (
-            path for path in self.folder.glob("bot-*") if path.suffix not in (".key", ".token")
-        )
+        [file] = self.folder.glob("bot-*.py")
         return file

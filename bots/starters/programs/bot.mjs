@@ -7,6 +7,9 @@ import { createInterface } from "node:readline";
 // IMPROVE THIS. Return `length` digits, each from 0 to base - 1. A turn has a `guess`, and how many
 // of its digits were right and in place (`full`), or right but elsewhere (`partial`).
 // For now it turns one position at a time until the full count moves, like a slow safecracker.
+// Next, guess a code that would have given every verdict so far. 20x10 has too many to list, so
+// walk from the last guess: change a digit or swap two, until it fits or 3000 times. Undo 99 in 100
+// of the steps that take its full and partial counts further from the real ones.
 function nextGuess(base, length, history) {
   const guess = Array(length).fill(0);
   let position = 0;

@@ -54,6 +54,7 @@ async def entry_reply(
         next_entry_seconds=await wait_for_next_entry(database, contest, entry.team_id),
         solved=sum(game.solved for game in games),
         guesses=sum(game.attempts for game in games),
+        open_games=links.uri(f"{entry.route}/open-games"),
         oracle_URIs=[oracles + game.game_id for game in games],
         games=[_progress(contest.boards[game.board_number], game) for game in games],
     )

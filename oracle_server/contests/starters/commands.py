@@ -80,7 +80,9 @@ def command(contest: Contest, links: Links, shell: Shell, starter: Starter | Non
 
 def _fetch(shell: Shell, uri: str, file: str) -> str:
     if shell == "posix":
-        return f"{{ test -e {file} || {_FETCH} {shlex.quote(uri)} {file}; }}"
+        # On a Mac, curl has the root certificates that Python may lack. The script says the rest.
+        curl = f"curl -fsSo {file} {shlex.quote(uri)} || " if uri.startswith("https:") else ""
+        return f"{{ test -e {file} || {curl}{_FETCH} {shlex.quote(uri)} {file}; }}"
     quoted = uri.replace("'", "''")  # Windows PowerShell has neither && nor test
     download = f"Invoke-WebRequest -UseBasicParsing '{quoted}' -OutFile {file}"
     return f"if (!(Test-Path {file})) {{ {download} }}"

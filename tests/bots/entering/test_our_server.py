@@ -104,7 +104,8 @@ async def test_two_bots_racing_on_one_entry_agree_with_the_server(api):
 
 
 async def test_the_http_bot_in_the_manual_plays_a_contest(api, manual_example, tmp_path):
-    contest = await api.new_contest()
+    contest = await api.new_contest(base=20, length=10)
+    (tmp_path / "walk.py").write_text(manual_example("def misfit"))
     (tmp_path / "http_bot.py").write_text(manual_example("def call"))
     run = await asyncio.to_thread(run_command, BOT[0], tmp_path / "http_bot.py", contest["self"])
     assert run.returncode == 0, run.stderr

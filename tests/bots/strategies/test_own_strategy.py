@@ -106,5 +106,6 @@ def test_a_name_that_leads_nowhere_is_refused(name, cause):
 
 
 @pytest.mark.parametrize(("kind", "name"), [("def", "guess"), ("class", "Bot")])
-def test_the_bots_in_the_manual_solve_every_code(bot_file, manual_example, kind, name):
+def test_the_bots_in_the_manual_solve_every_code(bot_file, manual_example, tmp_path, kind, name):
+    (tmp_path / "walk.py").write_text(manual_example("def misfit"))
     assert play(bot_file(manual_example(f"{kind} {name}"), name)).solved == BOARD.size

@@ -61,7 +61,7 @@ async def test_a_refusal_is_one_sentence_and_any_name_gets_through(api, terminal
     command = await terminal.command_on_page(api, contest)
     status, output = await terminal.run(command)
     refusal = await api.enter(contest, join_code="CODE", expect=403)
-    assert (status, output) == (1, refusal["message"] + "\n")
+    assert (status, output.splitlines()[1:]) == (1, [refusal["message"]])
     name = """"Bé\\' $x *, }"""
     arguments = f"{shlex.quote(name)} --join-code open-sesame"
     status, output = await terminal.run(command.replace("MyTeam --join-code CODE", arguments))
@@ -123,11 +123,14 @@ async def test_under_latest_a_changed_file_is_a_new_entry_and_a_teammate_can_joi
     terminal.bot.write_text(terminal.bot.read_text() + "\n")
     assert await ranked_version() != first
 
-    [kept] = terminal.folder.glob("*.token")
+    [kept] = terminal.folder.glob(".team-secrets/*.token")
     assert kept.stat().st_mode & 0o777 == 0o600
+    assert kept.with_name(".gitignore").read_text() == "*\n"
+    kept = kept.rename(terminal.folder / kept.name)  # where released starters saved it
+    assert await ranked_version("--version 2") == "2"
     kept.unlink()  # as on another laptop
     status, output = await terminal.run(f"{command} --ranked")
-    assert (status, output.startswith("This team_name is claimed")) == (1, True)
+    assert (status, "This team_name is claimed" in output) == (1, True)
     assert await ranked_version("--version 3 --team-token", token) == "3"
     assert await ranked_version("--version 4") == "4"
 
@@ -162,6 +165,24 @@ async def test_a_loop_is_stopped(api, terminal):
         await api.database.fetchval("SELECT coalesce(max(attempts), 0) FROM games WHERE NOT solved")
         <= 5
     )
+
+
+@pytest.mark.parametrize(
+    ("slow", "cause"),
+    [
+        ("while base == 20: pass", "On 20x10, guess 1 took next_guess over 1 s."),
+        ("sum(range(base**length))", "in next_guess"),  # no other thread runs meanwhile
+    ],
+)
+async def test_a_slow_rehearsal_is_stopped_with_its_board(api, terminal, slow, cause):
+    contest = await api.new_contest(base=20, length=10)
+    text = await (await api.request("GET", f"{contest['self']}/starters/starter.py")).text()
+    line = "    guess = [0] * length\n"
+    (terminal.folder / "bot.py").write_text(text.replace(line, f"{line}    {slow}\n"))
+    status, output = await terminal.run("python3 bot.py Ants --ranked --guess-seconds 1")
+    assert (status, cause in output) == (1, True), output
+    assert "on 20x10, which has 1e+13 codes, too many to list" in output
+    assert not await api.database.fetchval("SELECT count(*) FROM entries")
 
 
 async def test_a_name_that_looks_like_a_flag_gets_through_a_proxy(api, aiohttp_server, terminal):
