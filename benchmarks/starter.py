@@ -33,9 +33,9 @@ def cpu_of_children() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def ranked_run(server: Server, loss: Fate, seed: int) -> Run:
+def ranked_run(server: Server, loss: Fate, chance: random.Random) -> Run:
     contest = URL(new_jam(server, play="remote"))
-    chance, fates = random.Random(seed), list[Fate]()
+    fates: list[Fate] = []
 
     def fate() -> Fate:
         fates.append(loss if chance.random() < LOSS else "arrives")
@@ -60,8 +60,9 @@ def network() -> None:
     """The unchanged starter.py enters a jam across a slow network that loses replies."""
     with postgres() as database_url, oracle_server(database_url) as server:
         losses: tuple[Fate, ...] = ("dropped", "silent")
+        chance = random.Random(0)
         for loss in losses:
-            runs = [ranked_run(server, loss, seed) for seed in range(ROUNDS)]
+            runs = [ranked_run(server, loss, chance) for _ in range(ROUNDS)]
             ratios = [run.waited / (run.requests * ROUND_TRIP) for run in runs]
             print(
                 f"Lost replies are {loss}: it waits {summary([run.waited for run in runs])} s, "

@@ -60,7 +60,7 @@ class Connection:
         self._has_answered = False
         self._last_notice = ""
         self._is_prompt = is_prompt
-        self._reply_seconds = _PROMPT_SECONDS  # or four times the slowest reply so far
+        self._reply_seconds = _PROMPT_SECONDS  # or more, if recent replies were slow
         self._timeouts_in_a_row = 0
 
     async def fetch(self, reply: type[Reply], url: URL, body: bytes | None = None) -> Reply:
@@ -114,7 +114,8 @@ class Connection:
             began = monotonic()
             response, content = await self._exchange(url, body, self._timeouts(may_overlap))
             self._has_answered, self._timeouts_in_a_row = True, 0
-            self._reply_seconds = max(self._reply_seconds, 4 * (monotonic() - began))
+            took = monotonic() - began
+            self._reply_seconds = max(_PROMPT_SECONDS, 0.8 * self._reply_seconds, 4 * took)
             if not response.ok:
                 raise self.failure(_refusal_in(response, content))
             return content

@@ -50,7 +50,7 @@ def next_guess(base: int, length: int, history: list[Turn]) -> list[int]:
     For now it turns one position at a time until the full count moves, like a slow safecracker.
     Next, guess a code that would have given every verdict so far. 20x10 has too many to list, so
     walk from the last guess: change a digit or swap two, until it fits or 3000 times. Undo 99 in
-    100 of the steps that take its full and partial counts further from the real ones.
+    100 of the steps that take full, and full + partial, further from the real counts.
     """
     guess = [0] * length
     if not history:
@@ -111,7 +111,7 @@ def within(seconds: float) -> Bot:
         timer = threading.Timer(seconds, stop, (game, history))
         timer.start()
         # One long call, like list(product(...)), holds the timer up. This shows its line instead.
-        faulthandler.dump_traceback_later(seconds + 1, exit=True, file=2)
+        faulthandler.dump_traceback_later(seconds + 2, exit=True, file=2)
         try:
             return own_function(game, history)
         finally:
@@ -231,7 +231,7 @@ class Server:
 
     def __init__(self) -> None:
         self.patience = 5  # for how many seconds it tries: more, once the server has answered
-        self.seconds = 2.0  # a reply that takes longer is lost; it grows with the slowest one
+        self.seconds = 2.0  # a reply that takes longer is lost; more, if recent ones were slow
         self.headers = {"Content-Type": "application/json", "User-Agent": "starter.py"}
         scheme, self.host, *_ = urlsplit(CONTEST)
         proxy = "" if proxy_bypass(self.host) else getproxies().get(scheme, "")
@@ -260,7 +260,8 @@ class Server:
                 seconds = max(seconds, 4 * (time.monotonic() - began))
                 fault = f"No reply from {self.host} ({error})."
             else:
-                self.patience, self.seconds = 120, max(self.seconds, 4 * (time.monotonic() - began))
+                self.patience = 120
+                self.seconds = max(2, 0.8 * self.seconds, 4 * (time.monotonic() - began))
                 if status < 400 or reply["error"] == expected:
                     return reply
                 if not will_pass(reply):

@@ -12,7 +12,7 @@ public class Bot {
     // For now it turns one position at a time until the full count moves, like a slow safecracker.
     // Next, guess a code that would have given every verdict so far. 20x10 has too many to list, so
     // walk from the last guess: change a digit or swap two, until it fits or 3000 times. Undo 99 in
-    // 100 of the steps that take its full and partial counts further from the real ones.
+    // 100 of the steps that take full, and full + partial, further from the real counts.
     static int[] nextGuess(int base, int length, List<Turn> history) {
         int[] guess = new int[length];
         int position = 0, best = history.isEmpty() ? 0 : history.get(0).full();

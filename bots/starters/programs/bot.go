@@ -21,7 +21,7 @@ type Turn struct {
 // For now it turns one position at a time until the full count moves, like a slow safecracker.
 // Next, guess a code that would have given every verdict so far. 20x10 has too many to list, so
 // walk from the last guess: change a digit or swap two, until it fits or 3000 times. Undo 99 in 100
-// of the steps that take its full and partial counts further from the real ones.
+// of the steps that take full, and full + partial, further from the real counts.
 func nextGuess(base, length int, history []Turn) []int {
 	guess, position, best := make([]int, length), 0, 0
 	for number, turn := range history {

@@ -15,7 +15,7 @@ def next_guess(base: int, length: int, history: list[Turn]) -> list[int]:
     For now it turns one position at a time until the full count moves, like a slow safecracker.
     Next, guess a code that would have given every verdict so far. 20x10 has too many to list, so
     walk from the last guess: change a digit or swap two, until it fits or 3000 times. Undo 99 in
-    100 of the steps that take its full and partial counts further from the real ones.
+    100 of the steps that take full, and full + partial, further from the real counts.
     """
     guess, position, best = [0] * length, 0, history[0][1] if history else 0
     for _, full, _partial in history:

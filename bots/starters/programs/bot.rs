@@ -13,7 +13,7 @@ struct Turn<'a> { guess: &'a [usize], full: usize, partial: usize }
 // For now it turns one position at a time until the full count moves, like a slow safecracker.
 // Next, guess a code that would have given every verdict so far. 20x10 has too many to list, so
 // walk from the last guess: change a digit or swap two, until it fits or 3000 times. Undo 99 in 100
-// of the steps that take its full and partial counts further from the real ones.
+// of the steps that take full, and full + partial, further from the real counts.
 fn next_guess(base: usize, length: usize, history: &[Turn]) -> Vec<usize> {
     let mut guess = vec![0; length];
     let (mut position, mut best) = (0, history.first().map_or(0, |turn| turn.full));
