@@ -1,6 +1,5 @@
 """What hosting costs, and what it must not depend on: `python -m benchmarks.hosting [PART]`."""
 
-import argparse
 import asyncio
 import statistics
 import subprocess
@@ -14,6 +13,7 @@ from importlib.resources import files
 from yarl import URL
 
 from benchmarks.harness.network import delayed
+from benchmarks.harness.parts import run_parts
 from benchmarks.harness.servers import Server, oracle_server, postgres, sql
 from bots.client.errors import ContestError
 from bots.judge.contestant import Contestant, play_out
@@ -223,14 +223,5 @@ def distance() -> None:
     print(f"With round trips of {ROUND_TRIP * 1000:g} ms: {summary(ratios)} times as long")
 
 
-def main() -> None:
-    parts = {each.__name__: each for each in (queue, rush, neighbours, distance)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=parts)
-    chosen = parser.parse_args().part
-    for name in [chosen] if chosen else parts:
-        parts[name]()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, queue, rush, neighbours, distance)

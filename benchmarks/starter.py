@@ -1,6 +1,5 @@
 """A newcomer's first bots on a jam's boards: `python -m benchmarks.starter [PART]`."""
 
-import argparse
 import asyncio
 import random
 import resource
@@ -15,6 +14,7 @@ from yarl import URL
 
 from benchmarks.harness.guide import with_the_guides_function
 from benchmarks.harness.network import Fate, delayed
+from benchmarks.harness.parts import run_parts
 from benchmarks.harness.servers import Server, oracle_server, postgres
 from benchmarks.hosting import ROUND_TRIP, STARTER, hand_in, judges, new_jam, summary
 
@@ -86,14 +86,5 @@ def guide() -> None:
     print(f"CPU time: {summary(seconds)} s, {summary([s / limit for s in seconds])} of the limit")
 
 
-def main() -> None:
-    parts = {each.__name__: each for each in (network, guide)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=parts)
-    chosen = parser.parse_args().part
-    for name in [chosen] if chosen else parts:
-        parts[name]()
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, network, guide)
