@@ -1,8 +1,9 @@
 """Takes what people have typed about people out of the core's tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from oracle_server.contests.core.acts import Act, ActKind
+from oracle_server.database.rows import update_row
 
 # Their details are times and counts. Any other may quote a name or a note.
 _IMPERSONAL_ACTS: list[ActKind] = [
@@ -11,7 +12,8 @@ _IMPERSONAL_ACTS: list[ActKind] = [
 ]  # fmt: skip
 
 _OF_TEAMS = """
-    UPDATE teams SET external_id = NULL, email = NULL, group_key = NULL, former_name_keys = '{}'
+    UPDATE teams SET external_id = NULL, email = NULL, group_key = NULL, former_name_keys = '{}',
+                     category = CASE WHEN category <> ALL($2) THEN category END
     WHERE contest_id = $1
 """
 _OF_ACTS = """
@@ -27,11 +29,20 @@ RENAME_VERSIONS = """
 """
 
 
-async def erase_details(act: Act) -> None:
+async def erase_details(act: Act, categories: Sequence[str]) -> None:
     """The log keeps all that the audit record needs."""
+    await act.connection.execute(_OF_TEAMS, act.contest.id, categories)
     await act.connection.execute(_OF_ACTS, act.contest.id, _IMPERSONAL_ACTS)
-    for query in (_OF_TEAMS, _OF_ACTORS, _OF_STAFF):
+    for query in (_OF_ACTORS, _OF_STAFF):
         await act.connection.execute(query, act.contest.id)
+
+
+async def erase_lines(act: Act, lines: Sequence[str]) -> None:
+    """From the contest's title and description."""
+    contest = act.contest
+    title = "Contest" if contest.title in lines else contest.title
+    kept = "\n".join(line for line in contest.description.split("\n") if line not in lines)
+    await update_row(act.connection, "contests", contest.id, title=title, description=kept)
 
 
 async def rename_versions(act: Act, new_names: Mapping[str, str]) -> None:

@@ -9,7 +9,7 @@ from oracle_server.contests.core import announcements
 from oracle_server.contests.core.acts import Act
 from oracle_server.contests.core.announcements import Announcement, announcements_of
 from oracle_server.contests.core.entries import entries_of_teams
-from oracle_server.contests.core.erasing import erase_details, rename_versions
+from oracle_server.contests.core.erasing import erase_details, erase_lines, rename_versions
 from oracle_server.contests.core.model import Contest, Team
 from oracle_server.contests.core.teams import read_teams, replace_alias
 from oracle_server.contests.entering.refusal_log import forget_refusals
@@ -25,27 +25,29 @@ class Traces(NamedTuple):
 
     people: int
     teams: list[Team]
+    categories: list[str]
     versions: list[str]
+    lines: list[str]
+    """Of the contest's title and description."""
     announcements: list[Announcement]
 
 
 async def traces_in(database: Queryable, contest: Contest) -> Traces:
     people, teams = await people_in(database, contest.id), await read_teams(database, contest.id)
     telltales = Telltales(people)
-    entries = await entries_of_teams(database, *(team.id for team in teams))
-    submissions = await submissions_of_contest(database, contest.id)
-    versions = {each.software_version for kind in (entries, submissions) for each in kind}
     said = await announcements_of(database, contest.id)
     return Traces(
         len(people),
         [team for team in teams if telltales.are_in(team.name)],
-        sorted(filter(telltales.are_in, versions)),
+        sorted(filter(telltales.are_in, {team.category for team in teams if team.category})),
+        sorted(filter(telltales.are_in, await _versions_of(database, contest, teams))),
+        list(filter(telltales.are_in, [contest.title, *contest.description.split("\n")])),
         [each for each in said if telltales.are_in(each.text)],
     )
 
 
 async def erase_people(act: Act, *, sources: bool, team_names: bool) -> int:
-    """Returns how many they were. The last two take all sources, and all teams' names, too."""
+    """Returns how many they were. The last two take all sources, and all names that teams chose."""
     connection, contest = act.connection, act.contest
     if not act.is_revealed:
         message = "People can be erased only after the reveal, since their tokens go with them."
@@ -53,17 +55,26 @@ async def erase_people(act: Act, *, sources: bool, team_names: bool) -> int:
     traces = await traces_in(connection, contest)
     await act.log("erase_people", f"Erased people: {traces.people:,}." + " Sources too." * sources)
     await delete_people(act)
-    await _give_aliases(
-        act, await read_teams(connection, contest.id) if team_names else traces.teams
-    )
-    new_names = {old: f"erased-{secrets.token_hex(4)}" for old in traces.versions}
+    teams, versions = traces.teams, traces.versions
+    if team_names:
+        teams = await read_teams(connection, contest.id)
+        versions = await _versions_of(connection, contest, teams)
+    await _give_aliases(act, teams)
+    new_names = {old: f"erased-{secrets.token_hex(4)}" for old in versions}
     await rename_versions(act, new_names)
     await (delete_submissions(act) if sources else rename_submissions(act, new_names))
     for announcement in traces.announcements:
         await announcements.retract(act, announcement.id)
     await forget_refusals(connection, contest.id)
-    await erase_details(act)
+    await erase_details(act, traces.categories)
+    await erase_lines(act, traces.lines)
     return traces.people
+
+
+async def _versions_of(database: Queryable, contest: Contest, teams: list[Team]) -> list[str]:
+    entries = await entries_of_teams(database, *(team.id for team in teams))
+    submissions = await submissions_of_contest(database, contest.id)
+    return list({each.software_version for kind in (entries, submissions) for each in kind})
 
 
 async def _give_aliases(act: Act, teams: list[Team]) -> None:

@@ -23,7 +23,7 @@ class Erasing(RequestModel):
     sources: bool = False
     """Also delete every submission, with its source and its log."""
     team_names: bool = False
-    """Give every team a made-up name, and not only those that hold a member's."""
+    """Give every team and version a made-up name, and not only those that hold a member's."""
 
 
 class Erased(TypedDict):

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from itertools import count
 
+import regex
+
 from contest.competition.names import name_key
 from oracle_server.contests.core.model import Contest
 from oracle_server.contests.roster.members import Member
@@ -28,7 +30,9 @@ _ANIMALS = """
 _TRIES_WITHOUT_A_NUMBER = 20
 _SHORTEST_TELLING_ID = 4  # "Group 1" does not give away the student with the id 1
 _SHORTEST_TELLING_NAME = 3
+_TELLING_CELLS = ("external_id", "other_id", "email")
 _IN_ANY_NAME = {"and", "the", "van", "von", "der", "den", "del"}
+_run_together = regex.compile(r"\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\d+").findall
 
 
 def without_accents(name: str) -> str:
@@ -55,7 +59,7 @@ def draw_alias(contest: Contest, seed: str, taken_keys: Container[str]) -> str:
 
 
 class Telltales:
-    """Some people's ids, addresses and names, and the parts of those names.
+    """Some people's ids and addresses, past ones too, their names, and the parts of those names.
 
     It misses nicknames and much else, so it only checks texts that somebody chose to make public.
     """
@@ -67,7 +71,8 @@ class Telltales:
                 self._by_first_word[words[0]].add(frozenset(words))
 
     def are_in(self, text: str) -> bool:
-        words = set(_words(text))
+        pieces = " ".join(_run_together(text))  # as in SamBot2
+        words = set(_words(f"{text} {pieces}"))
         return any(own <= words for word in words for own in self._by_first_word.get(word, ()))
 
 
@@ -78,7 +83,8 @@ def _telling_words(member: Member) -> Iterator[list[str]]:
     for word in set(name) - _IN_ANY_NAME:
         if len(word) >= _SHORTEST_TELLING_NAME and word.isalpha():
             yield [word]
-    listed = (cell.text for cell in member.cells if cell.meaning in ("external_id", "other_id"))
-    for text in (member.email, member.external_id, *listed):
+    listed = (cell.text for cell in member.cells if cell.meaning in _TELLING_CELLS)
+    former = (key.partition(":")[2] for key in member.former_keys)
+    for text in (member.email, member.external_id, *listed, *former):
         if text and len(text) >= _SHORTEST_TELLING_ID:
             yield _words(text)

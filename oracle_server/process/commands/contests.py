@@ -101,7 +101,7 @@ def erase_people(
     contest: ContestAddress,
     sources: Annotated[bool, typer.Option("--sources", help="Delete all sources too.")] = False,
     team_names: Annotated[
-        bool, typer.Option("--team-names", help="Give every team a made-up name.")
+        bool, typer.Option("--team-names", help="Give every team and version a made-up name.")
     ] = False,
     data_dir: DataDir = None,
     database_url: DatabaseUrl = None,

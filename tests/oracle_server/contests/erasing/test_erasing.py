@@ -49,7 +49,12 @@ async def course(serve, mail):
     tokens = {each["team_name"]: each["team_token"] for each in await cup.roster(CLASS, PUBLIC)}
     await cup.post("/mailings", expect=202)
     await cup.play("Ants", [1, 1, 1], team_token=tokens["Ants"], version="quuxley_v2")
-    await cup.play("Bees", [2, 2, 2], team_token=tokens["Bees"])
+    await cup.play("Bees", [2, 2, 2], team_token=tokens["Bees"], version="LFrobnitzBot2")
+    former_addresses = "Ask zq@pupils.example,\nor zz@pupils.example."
+    await cup.change(title="Resit for Blorpson", description=f"Play fair.\n{former_addresses}")
+    await cup.change_member("Zoë Quuxley", email="zz@pupils.example")
+    await cup.change_team("Bees", category="s70013")
+    await cup.change_team("Ants", category="Juniors")
     await cup.enter("Sam Blorpson", expect=403)
     await cup.change_team("Ants", external_id="G-70019", email="ants@pupils.example")
     for old, new in [("Ants", "Blorpson & co"), ("Blorpson & co", "Ants"), ("Bees", "FROBNITZ!")]:
@@ -81,6 +86,8 @@ async def test_nobody_is_left_in_any_table_and_the_results_stay(course, database
     assert await figures(course) == before
     ants, bees = await names(course)
     assert (ants, "frobnitz" in bees.lower()) == ("Ants", False)
+    assert (await course.get(""))["description"] == "Play fair."
+    assert (await course.teams())["Ants"]["category"] == "Juniors"
     after = await course.verified_record()
     assert (after["games"], after["commitment"]) == (record["games"], record["commitment"])
     [kept] = (await course.get("/announcements"))["announcements"]
@@ -100,7 +107,18 @@ async def test_another_contest_keeps_its_people(course):
     await course.post("/erase-people", {"sources": True, "team_names": True})
 
     assert (await other.members(), await other.get("/log")) == before
-    assert "Ants" not in await names(course)
+
+
+async def test_names_that_no_roster_knows_go_if_asked(api, database_url):
+    cup = await organise(api)
+    await cup.play("Quuxley", [1, 1, 1], version="by Blorpson")
+    await cup.post("/reveal")
+    await cup.post("/erase-people")
+    assert await asyncio.to_thread(traces, database_url) == {"quuxley", "blorpson"}
+
+    await cup.post("/erase-people", {"team_names": True})
+    assert await asyncio.to_thread(traces, database_url) == set()
+    await cup.verified_record()
 
 
 @pytest.mark.parametrize("with_sources", [False, True])
@@ -151,7 +169,7 @@ async def test_the_console_says_what_will_go_and_then_erases_it(course, open_win
     )
     await page.goto(f"{course.uri}/console/settings")
     await page.get_by_role("link", name="Erase the people").click()
-    for words in ("4 members", "FROBNITZ!", "quuxley_v2", "Well done"):
+    for words in ("4 members", "FROBNITZ!", "quuxley_v2", "Bot2", "s70013", "Resit", "Well done"):
         await expect(page.locator("#erased")).to_contain_text(words)
     await assert_accessible(page)
 
