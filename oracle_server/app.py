@@ -3,14 +3,16 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import closing
+from datetime import timedelta
+from functools import partial
 
 from aiohttp import web
 
 from oracle_server.base.batcher import Batcher
 from oracle_server.coaching import analyst as coaching
 from oracle_server.contests import feature as contests
-from oracle_server.contests.core.entries import stop_entry
-from oracle_server.database.chores import doing, polling, sweep
+from oracle_server.contests.core.entries import allowed_among, stop_entry
+from oracle_server.database.chores import Chore, doing, polling, sweep
 from oracle_server.database.pool import open_database
 from oracle_server.factories.relay import open_relay
 from oracle_server.games.allowance import Allowance
@@ -18,7 +20,7 @@ from oracle_server.games.cached_store import CachedStore
 from oracle_server.games.engine import ENGINE, Engine
 from oracle_server.games.evil_queue import EvilQueue
 from oracle_server.games.kernels import compiling
-from oracle_server.games.packs import PACKING
+from oracle_server.games.packs import pack_guesses
 from oracle_server.games.store import CONNECTION_SET_UP, GameStore
 from oracle_server.oracles import feature as oracles
 from oracle_server.outbox import feature as outbox
@@ -45,7 +47,7 @@ FEATURES = [
     outbox.FEATURE,
     Feature(
         [*service.routes, *reference.routes, *assets.routes],
-        chores=lambda settings: [PACKING, sweep("throttles", "resets_at"), sweep("sent_forms")],
+        chores=lambda settings: [sweep("throttles", "resets_at"), sweep("sent_forms")],
     ),
 ]
 ROUTES = tuple(route for feature in FEATURES for route in feature.routes)
@@ -79,7 +81,12 @@ async def _engine(app: web.Application) -> AsyncIterator[None]:
             games = CachedStore(store, allowance)
             app[service.WRITE_PROBE] = Batcher(lambda _: store.probe())
             app[ENGINE] = Engine(
-                games, app[STORAGE], evil=evil, relay=relay, wait_seconds=settings.evil_wait_seconds
+                games,
+                app[STORAGE],
+                allowed_among=partial(allowed_among, pool),
+                evil=evil,
+                relay=relay,
+                wait_seconds=settings.evil_wait_seconds,
             )
             yield
 
@@ -102,6 +109,8 @@ async def _storage(app: web.Application) -> AsyncIterator[None]:
 async def _chores(app: web.Application) -> AsyncIterator[None]:
     settings = app[SETTINGS]
     chores = [chore for feature in FEATURES for chore in feature.chores(settings)]
+    pack = partial(pack_guesses, must_stop=app[STORAGE].is_nearly_full)
+    chores.append(Chore("pack guesses", timedelta(minutes=1), pack))
     async with (
         open_database(settings, size=1, query_seconds=600) as database,
         doing(database, chores),

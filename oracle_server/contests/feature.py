@@ -20,6 +20,7 @@ from oracle_server.contests.entering.refusal_log import RefusalLog
 from oracle_server.contests.erasing import routes as erasing
 from oracle_server.contests.finals import routes as finals
 from oracle_server.contests.frame import sign_in
+from oracle_server.contests.frame.reserve import keeping_the_reserve
 from oracle_server.contests.grades import routes as grades
 from oracle_server.contests.hosting import (
     bot_page,
@@ -150,5 +151,7 @@ def _chores(settings: Settings) -> list[Chore]:
 
 
 FEATURE = Feature(
-    [route for each in _WITH_ROUTES for route in each.routes], [_door, _services], _chores
+    [keeping_the_reserve(route) for each in _WITH_ROUTES for route in each.routes],
+    [_door, _services],
+    _chores,
 )

@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Callable, Collection, Iterator, Sequence
 from itertools import repeat
 
+from oracle_server.base.batcher import Batcher
 from oracle_server.base.errors import Refusal, database_away
 from oracle_server.database.pool import DatabaseAway
 from oracle_server.games import refusals
@@ -15,7 +16,7 @@ from oracle_server.games.referee import Referee, SlowOracle
 from oracle_server.games.run import Run
 from oracle_server.games.sharing import Shares
 from oracle_server.web.keys import key_of
-from oracle_server.web.storage import GUESS_BYTES, Storage
+from oracle_server.web.storage import GUESS_BYTES, Storage, disk_low
 
 SLOW_PART = 100  # each game of a part has its whole history in memory
 
@@ -28,6 +29,7 @@ class Engine:
         games: CachedStore,
         storage: Storage,
         *,
+        allowed_among: Callable[[list[int]], Awaitable[set[int]]],
         evil: SlowOracle,
         relay: SlowOracle,
         wait_seconds: float,
@@ -36,6 +38,7 @@ class Engine:
         """Told the entry's id when a guess at a contest game is refused. They must be quick."""
         self._games = games
         self._storage = storage
+        self._allowed_among = Batcher(allowed_among)
         self._shares = Shares()
         self._referee = Referee(games, self._shares)
         self._evil = evil
@@ -57,7 +60,7 @@ class Engine:
         if game is None or game.kind not in kinds:  # most guesses are spared the coroutine
             game = await self.find(guess.game_id, kinds)
         run = Run(game, [guess])
-        if self._has_room(run, client):
+        if await self._with_room([run], client):
             if game.setup.is_slow:
                 await wait_for_kernels(game.setup)
             await self._play_part([run], 1, game.entry_id or owner or client, time.monotonic())
@@ -84,7 +87,7 @@ class Engine:
             for game in (await self._games.find(by_game)).values()
             if game.kind in kinds
         ]
-        await self._play_runs([run for run in runs if self._has_room(run, client)], client)
+        await self._play_runs(await self._with_room(runs, client), client)
         for run in runs:
             self._charge(run, client)
             if len(run.turns) < len(run.guesses) and (refusal := run.last_refusal):
@@ -108,16 +111,23 @@ class Engine:
                 faults.append(refusals.unknown_game())
         return faults
 
-    def _has_room(self, run: Run, client: str) -> bool:
-        """If not, the run is refused."""
-        try:
-            self._storage.check_allowance(client)
-            if run.game.entry_id is None:
-                self._storage.check_disk(has_begun=True)
-        except Refusal as refusal:
-            run.refuse_all(refusal)
-            return False
-        return True
+    async def _with_room(self, runs: list[Run], client: str) -> list[Run]:
+        """The other runs are refused."""
+        kept, allowed = [], None
+        if self._storage.is_nearly_full():
+            entry_ids = {run.game.entry_id for run in runs}
+            allowed = await self._allowed_among.submit(list(filter(None, entry_ids)))
+        for run in runs:
+            try:
+                self._storage.check_allowance(client)
+                if run.game.entry_id is None:
+                    self._storage.check_disk(has_begun=True)
+                elif allowed is not None and run.game.entry_id not in allowed:
+                    raise disk_low()
+                kept.append(run)
+            except Refusal as refusal:
+                run.refuse_all(refusal)
+        return kept
 
     def _charge(self, run: Run, client: str) -> None:
         self._storage.note(client, len(run.turns) * (GUESS_BYTES + run.game.setup.board.length))

@@ -3,16 +3,16 @@
 A row for each guess is quick to add, but takes many times the room of what it holds.
 """
 
+import asyncio
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from asyncpg import Record
 
 from contest.game.verdict import Turn, Verdict
-from oracle_server.database.chores import Chore
 from oracle_server.database.pool import Database
 
 IDLE = timedelta(hours=1)
@@ -86,16 +86,24 @@ def turns_in(row: Record, first: int, last: int) -> Iterator[StoredTurn]:
             yield StoredTurn(attempt, Turn(tuple(digits), Verdict(full, partial)), microseconds)
 
 
-async def pack_guesses(database: Database, idle: timedelta = IDLE) -> int:
-    """Returns how many packs it made. A crash leaves each guess in its row or in its pack."""
+async def pack_guesses(
+    database: Database, idle: timedelta = IDLE, must_stop: Callable[[], bool] = lambda: False
+) -> int:
+    """Returns how many packs it made. A crash leaves each guess in its row or in its pack.
+
+    The rows' room is kept for later guesses, so at first packing takes more of the disk.
+    """
     made, after = 0, ""
-    while game_ids := await database.fetchval(_NEXT_GAMES, after, _GAMES_AT_ONCE):
+    while not must_stop() and (
+        game_ids := await database.fetchval(_NEXT_GAMES, after, _GAMES_AT_ONCE)
+    ):
         async with database.transaction() as transaction:
             taken = await transaction.fetch(_TAKE_GUESSES, game_ids, idle)
-            packs = [(*place, zlib.compress(turns)) for *place, turns in taken]
+            packs = await asyncio.to_thread(_compressed, taken)
             await transaction.executemany(_ADD_PACK, packs)
         made, after = made + len(packs), game_ids[-1]
     return made
 
 
-PACKING = Chore("pack guesses", timedelta(minutes=1), pack_guesses)
+def _compressed(taken: list[Record]) -> list[tuple[object, ...]]:
+    return [(*place, zlib.compress(turns)) for *place, turns in taken]

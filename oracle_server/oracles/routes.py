@@ -57,7 +57,7 @@ def _kinds_for(request: web.Request) -> tuple[GameKind, ...]:
         links=[Link(GAME_OPERATIONS, {"game": id_in("self")})],
     ),
     example={"base": 6, "length": 4},
-    refusals={429: "rate_limited", 503: "disk_low"},
+    refusals={429: "rate_limited"},
 )
 async def create_oracle(
     request: web.Request, links: Links, body: wire.NewOracle, database: Database
@@ -87,7 +87,7 @@ async def create_oracle(
         410: "factory_dropped game_void",
         429: "too_many_requests rate_limited",
         502: "factory_failed factory_inconsistent",
-        503: "oracle_busy game_busy disk_low",
+        503: "oracle_busy game_busy",
         504: "factory_timeout",
     },
 )

@@ -25,7 +25,7 @@ from oracle_server.database.pool import DatabaseAway
 from oracle_server.web.bodies import MAX_BODY_BYTES, keep_body
 from oracle_server.web.declarations import Access
 from oracle_server.web.forms import check_same_origin
-from oracle_server.web.keys import DATABASE
+from oracle_server.web.keys import DATABASE, STORAGE
 from oracle_server.web.uploads import read_parts
 
 ONCE = "once"
@@ -51,7 +51,8 @@ def once_field() -> Markup:
 
 def acting_once(handler: Handler, access: Access) -> Handler:
     async def handle(request: web.Request) -> web.StreamResponse:
-        if (key := await _key_of(request)) is None:
+        # Anybody can send forms without end, so they must not take the last of the disk.
+        if request.app[STORAGE].is_nearly_full() or (key := await _key_of(request)) is None:
             return await handler(request)
         check_same_origin(request)
         # On a second click a browser drops its first request, which must still be seen through.

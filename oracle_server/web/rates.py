@@ -22,8 +22,8 @@ def new_buckets() -> Buckets:
     return LRUCache(50_000)
 
 
-def charge(request: web.Request, things: Things, count: int = 1) -> None:
-    """Count creations against the client's rate and allowance, or raise a `Refusal`."""
+def charge(request: web.Request, things: Things, count: int = 1, has_rate: bool = True) -> None:
+    """Count creations against the client's allowance and any rate, or raise a `Refusal`."""
     settings, storage = request.app[SETTINGS], request.app[STORAGE]
     if things == "games":
         storage.check_disk()
@@ -45,7 +45,7 @@ def charge(request: web.Request, things: Things, count: int = 1) -> None:
         (things, address), TokenBucket(burst=burst, per_second=per_minute / 60)
     )
     taken = min(count, burst)  # or a large contest could never be entered
-    if not bucket.take(taken):
+    if has_rate and not bucket.take(taken):
         raise Refusal(
             429,
             "rate_limited",

@@ -21,6 +21,11 @@ GUESS_BYTES = 110  # and one for each digit
 log = logging.getLogger(__name__)
 
 
+def disk_low(kept_for: str = "the contests that its operator has made or allowed") -> Refusal:
+    words = f"The server's disk is nearly full, and the rest is kept for {kept_for}."
+    return Refusal(503, "disk_low", f"{words} Tell the operator.", retry_after=600)
+
+
 class Storage:
     """Requests only touch memory. `catch_up` adds their sums to a count that all servers share."""
 
@@ -49,13 +54,11 @@ class Storage:
     def check_disk(self, *, has_begun: bool = False) -> None:
         """For what is no part of a contest. A game that `has_begun` may use half of the reserve."""
         if self._free_mb < self._settings.disk_reserve_mb / (2 if has_begun else 1):
-            raise Refusal(
-                503,
-                "disk_low",
-                "The server's disk is nearly full, and the rest is kept for the contests that it "
-                "has. Tell its operator.",
-                retry_after=600,
-            )
+            raise disk_low("the contests that it has")
+
+    def is_nearly_full(self) -> bool:
+        """The reserve's last quarter is for allowed contests, since anybody can make another."""
+        return self._free_mb < self._settings.disk_reserve_mb / 4
 
     async def catch_up(self) -> bool:
         """There is never more to do at once."""

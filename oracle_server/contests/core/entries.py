@@ -37,6 +37,12 @@ _ENTRIES = f"""
 """
 _OF_TEAMS = f"{_ENTRIES} WHERE team_id = ANY($1) ORDER BY 1"
 
+_ALLOWED = """
+    SELECT entries.id
+    FROM entries JOIN teams ON teams.id = team_id JOIN contests ON contests.id = contest_id
+    WHERE entries.id = ANY($1) AND allowed
+"""
+
 _WAIT = """
     SELECT greatest(0, $2 + ceil(date_part('epoch', (
         SELECT max(created_at) FROM entries
@@ -139,6 +145,11 @@ async def contest_id_of(database: Queryable, entry_id: int) -> str | None:
     query = "SELECT contest_id FROM entries JOIN teams ON teams.id = team_id WHERE entries.id = $1"
     contest_id: str | None = await database.fetchval(query, entry_id)
     return contest_id
+
+
+async def allowed_among(database: Queryable, entry_ids: Sequence[int]) -> set[int]:
+    """Those whose contest the operator has made or allowed."""
+    return {entry_id for (entry_id,) in await database.fetch(_ALLOWED, entry_ids)}
 
 
 async def wait_for_next_entry(database: Queryable, contest: Contest, team_id: int) -> int | None:

@@ -59,7 +59,11 @@ class Entrance:
     _settings: Settings
 
     async def enter(
-        self, contest_id: str, wanted: NewEntry, now: datetime, charge_games: Callable[[int], None]
+        self,
+        contest_id: str,
+        wanted: NewEntry,
+        now: datetime,
+        charge_games: Callable[[int, bool], None],
     ) -> tuple[Contest, Entry]:
         """A new entry, or the one that this request made before. A refusal leaves no trace."""
         async with self._door.turn(contest_id) as (connection, contest):
@@ -92,8 +96,7 @@ class Entrance:
             elif not wanted.practice:
                 _check_version(wanted, earlier)
             self._check_count(contest, terms, earlier)
-            if not team.on_roster:
-                charge_games(contest.games)
+            charge_games(contest.games, not team.on_roster)
             if terms.kind == "ranked":
                 await take_spelling(connection, contest, team, wanted.team_name)
             return contest, await _store(connection, contest, team, terms, wanted, now)

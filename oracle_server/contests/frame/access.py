@@ -94,6 +94,11 @@ def is_operators_browser(request: web.Request) -> bool:
     return token is not None and is_valid_pass(text, token, "cookie")
 
 
+def is_operator(request: web.Request) -> bool:
+    token, admin_token = bearer_token(request), request.app[SETTINGS].admin_token
+    return is_operators_browser(request) or (token is not None and _is_one_of(token, admin_token))
+
+
 def check_may_create(request: web.Request, token: str | None) -> bool:
     """Returns whether the token is one of the operator's."""
     charge(request, "contests")  # first, or the creation token could be guessed

@@ -5,6 +5,7 @@ Their URIs are relative, since a judge may reach the server by a nearer way than
 
 import asyncio
 from base64 import b64encode
+from functools import partial
 from typing import Any
 
 from aiohttp import web
@@ -14,6 +15,7 @@ from oracle_server.contests.core.contests import load_contest
 from oracle_server.contests.core.model import Contest
 from oracle_server.contests.entering.replies import EntryReply, entry_reply
 from oracle_server.contests.frame.access import JUDGE, OPERATOR
+from oracle_server.contests.frame.reserve import admit_run
 from oracle_server.contests.hosting.finals import Finals, finals_between_rounds
 from oracle_server.contests.hosting.judges import Claim
 from oracle_server.contests.hosting.queue import Lease, Queue, Report
@@ -56,14 +58,14 @@ async def claim_from_any(request: web.Request, body: Claim, queue: Queue) -> Cla
     "POST /lease/{lease}/entry",
     HOLDER,
     Reply(200, "The same entry on every call."),
-    refusals={409: "entry_voided"},
+    refusals={409: "entry_voided", 429: "rate_limited"},
 )
 async def enter_under_lease(request: web.Request, queue: Queue) -> DealtEntryReply:
     """Enter for a bot that has passed its rehearsal.
 
     Whatever was played under an earlier lease is discarded.
     """
-    contest, entry = await queue.enter(request.match_info["lease"])
+    contest, entry = await queue.enter(request.match_info["lease"], partial(admit_run, request))
     games = await asyncio.to_thread(
         contest.dealer.deal, entry.id, entry.salt, fresh=entry.fresh_codes
     )

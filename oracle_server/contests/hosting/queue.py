@@ -105,7 +105,7 @@ class Queue(NamedTuple):
         await note_judge(self.database, contest_id, wanted, lease and lease.id, self.lease_time)
         return lease, len(pending)
 
-    async def enter(self, lease_id: str) -> tuple[Contest, Entry]:
+    async def enter(self, lease_id: str, admit: Callable[[Contest], None]) -> tuple[Contest, Entry]:
         """The entry of the leased submission. The first call of a lease begins it afresh."""
         async with self._holding(lease_id) as (transaction, submission):
             if not submission.is_pending:
@@ -113,6 +113,7 @@ class Queue(NamedTuple):
             if submission.voided:
                 raise refusals.closed("entry_voided")
             contest = await load_contest(transaction, submission.contest_id)
+            admit(contest)
             if submission.entry_id is None:
                 entry = await _enter(transaction, contest, submission, lease_id)
             else:

@@ -55,7 +55,7 @@ routes = Routes(ORGANISING)
         links=[_AFTER_CREATION],
     ),
     example={"title": "Friday cup", "base": 6, "length": 4, "games": 10},
-    refusals={400: "too_much_evil factory_not_allowed", 429: "rate_limited", 503: "disk_low"},
+    refusals={400: "too_much_evil factory_not_allowed", 429: "rate_limited"},
     body=NewContest,
 )
 async def create_contest(request: web.Request, links: Links, caller: str | None) -> web.Response:

@@ -148,7 +148,7 @@ async def set_code(
     refusals={
         409: f"{_OUT_OF_TURN} out_of_time attempt_taken attempt_skipped",
         429: "too_many_requests rate_limited",
-        503: "game_busy disk_low",
+        503: "game_busy",
     },
     refused_on=show_page,
 )

@@ -22,7 +22,7 @@ _INTRODUCTION = (
 
 _TEXT = {"type": "string"}
 
-_OF_ANY_REQUEST = {400: "invalid_host", 503: "database_away"}
+_OF_ANY_REQUEST = {400: "invalid_host", 503: "database_away disk_low"}
 _OF_ANY_BODY = {400: "unreadable_body", 408: "slow_request", 413: "body_too_large"}
 _RETRY_AFTER = {"description": "Seconds to wait.", "schema": {"type": "integer"}}
 

@@ -1,7 +1,10 @@
 """Packing changes where guesses lie, and nothing that anybody is told."""
 
 import asyncio
+import threading
+import zlib
 from datetime import timedelta
+from types import SimpleNamespace
 
 import asyncpg
 
@@ -38,6 +41,19 @@ async def test_a_server_packs_by_itself(serve):
     await serve(with_chores=True)
     await until(lambda: api.database.fetchval("SELECT count(*) FROM packs"))
     assert await loose_games(api) == set()
+
+
+async def test_compressing_leaves_the_event_loop_free(api, monkeypatch):
+    await api.solve(await api.new_oracle(), 2)
+    threads = []
+
+    def compress(turns):
+        threads.append(threading.current_thread())
+        return zlib.compress(turns)
+
+    monkeypatch.setattr(packs, "zlib", SimpleNamespace(compress=compress))
+    assert await pack_guesses(api.database) == len(threads) == 1
+    assert threading.current_thread() not in threads
 
 
 async def test_every_reader_gets_what_it_got_before(api):

@@ -1,14 +1,21 @@
 """No address fills the disk, and the last of it is for contests."""
 
 import shutil
+from collections import defaultdict
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
 
+from oracle_server import app
 from oracle_server.database.access import own_database
+from oracle_server.games.packs import pack_guesses
 from oracle_server.settings import Settings
+from oracle_server.web import rates
 from oracle_server.web.keys import STORAGE
 from oracle_server.web.storage import GAME_BYTES, GUESS_BYTES, MB
+from tests.support.duels import FROM_OUR_PAGE
+from tests.support.hosting import host
 from tests.support.organising import organise
 from tests.support.server import AS_OPERATOR
 
@@ -50,7 +57,25 @@ async def test_the_estimates_are_near_what_is_stored(new_database_url, serve):
     assert tuple(await api.database.fetchrow(sizes)) == pytest.approx(expected, rel=0.3)
 
 
-async def test_a_low_disk_is_kept_for_running_contests(serve, tmp_path, monkeypatch, caplog):
+async def test_the_entries_of_a_roster_and_of_a_judge_count_too(serve, monkeypatch):
+    monkeypatch.setattr(rates, "GAME_BYTES", MB)
+    for_roster, for_judge = await serve(stored_mb_per_day=1), await serve(stored_mb_per_day=4)
+    hosted = await host(for_judge)
+    await hosted.hand_in()
+    cup = await organise(for_roster, admission="roster")
+    [ants] = await cup.roster("team_name\nAnts\n")
+
+    await cup.enter(team_token=ants["team_token"])
+    await for_roster.app[STORAGE].catch_up()
+    await cup.enter(team_token=ants["team_token"], practice=True, expect=429)
+    await hosted.begin(await hosted.claim())
+    await for_judge.app[STORAGE].catch_up()
+    await for_judge.post("/neworacle", BOARD, expect=429)
+
+
+@pytest.fixture
+async def watched(serve, tmp_path, monkeypatch):
+    """A server, and a way to say how many MB of its disk are free."""
     api = await serve(database_disk=tmp_path)
 
     async def leave_free(megabytes):
@@ -58,6 +83,11 @@ async def test_a_low_disk_is_kept_for_running_contests(serve, tmp_path, monkeypa
         await api.app[STORAGE].catch_up()
 
     await leave_free(2_000)
+    return api, leave_free
+
+
+async def test_a_low_disk_is_kept_for_running_contests(watched, caplog):
+    api, leave_free = watched
     cup, oracle = await organise(api), await api.new_oracle(**BOARD)
     contest = {**BOARD, "games": 1}
 
@@ -76,6 +106,46 @@ async def test_a_low_disk_is_kept_for_running_contests(serve, tmp_path, monkeypa
 
     await leave_free(2_000)
     await api.new_oracle()
+
+
+async def test_the_last_of_a_disk_is_for_allowed_contests(watched):
+    api, leave_free = watched
+    ours, theirs = await organise(api), await organise(api)
+    await ours.call("PATCH", "", {"allowed": True}, headers=AS_OPERATOR)
+    games = [(await cup.enter())["oracle_URIs"][0] for cup in (ours, theirs)]
+    hosted = await host(api)
+    await hosted.hand_in()
+    lease = await hosted.claim()
+    guesses = [(game, await api.miss(game)) for game in games]
+
+    await leave_free(499)
+    assert [each.get("error") for each in await api.batch(*guesses)] == [None, "disk_low"]
+    assert "made or allowed" in (await api.guess(*guesses[1], expect=503))["message"]
+    await api.post(f"{lease['self']}/entry", expect=503)
+    for route in app.ROUTES:
+        if route.method != "GET" and "{contest}" in route.pattern:
+            path = route.pattern.format_map(defaultdict(int, contest=theirs.id))
+            assert (await api.request(route.method, path)).status == 503, route.pattern
+    sent = await api.request(
+        "POST", "/operator/sign-out", data={"once": "1"}, headers=FROM_OUR_PAGE
+    )
+    assert sent.ok
+    assert await api.database.fetchval("SELECT count(*) FROM sent_forms") == 0
+    await ours.play("Bees", [1])
+    await theirs.get("/results.json")
+
+    await theirs.call("PATCH", "", {"allowed": True}, headers=AS_OPERATOR)
+    await api.guess(*guesses[1])
+
+
+async def test_packing_waits_while_the_disk_is_nearly_full(watched):
+    api, leave_free = watched
+    await api.solve(await api.new_oracle(), 2)
+    pack = partial(pack_guesses, api.database, must_stop=api.app[STORAGE].is_nearly_full)
+    await leave_free(499)
+    assert await pack() == 0
+    await leave_free(500)
+    assert await pack() == 1
 
 
 def test_the_private_databases_disk_is_watched(used_data_dir):
