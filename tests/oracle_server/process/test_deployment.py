@@ -1,10 +1,12 @@
 """The files in deploy/. With no systemd, the units' commands run under their call filters."""
 
+import os
 import re
 import shlex
 import ssl
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
@@ -173,9 +175,13 @@ def assert_backups_rotate(machine):
     old = [folder / f"daily-2020-01-{day}.zip" for day in range(10, 30)]
     for file in (*old, folder / "by-hand.zip"):
         file.touch()
+    for schema, days in ((3, 14), (10, 13)):
+        (file := machine.data_dir / f"before-upgrade-from-schema-{schema}.zip").touch()
+        os.utime(file, (made_at := time.time() - days * 86_400 - 60, made_at))
 
-    assert [machine.start("oracle-backup.service", step).wait() for step in (0, 1)] == [0, 0]
+    assert [machine.start("oracle-backup.service", step).wait() for step in range(3)] == [0] * 3
 
+    assert list(machine.data_dir.glob("*.zip")) == [file]
     *kept, newest = sorted(folder.iterdir())
     assert kept == [folder / "by-hand.zip", *old[-13:]]
     with open_archive(newest) as archive:
