@@ -52,7 +52,7 @@ def once_field() -> Markup:
 def acting_once(handler: Handler, access: Access) -> Handler:
     async def handle(request: web.Request) -> web.StreamResponse:
         # Anybody can send forms without end, so they must not take the last of the disk.
-        if request.app[STORAGE].is_nearly_full() or (key := await _key_of(request)) is None:
+        if (key := await _key_of(request)) is None or request.app[STORAGE].is_nearly_full():
             return await handler(request)
         check_same_origin(request)
         # On a second click a browser drops its first request, which must still be seen through.
