@@ -29,7 +29,7 @@ class Engine:
         games: CachedStore,
         storage: Storage,
         *,
-        allowed_among: Callable[[list[int]], Awaitable[set[int]]],
+        allowed_among: Callable[[list[int]], Awaitable[dict[int, bool]]],
         evil: SlowOracle,
         relay: SlowOracle,
         wait_seconds: float,
@@ -113,16 +113,20 @@ class Engine:
 
     async def _with_room(self, runs: list[Run], client: str) -> list[Run]:
         """The other runs are refused."""
-        kept, allowed = [], None
-        if self._storage.is_nearly_full():
+        kept, storage, is_nearly_full = [], self._storage, self._storage.is_nearly_full()
+        allowed: dict[int, bool] = {}
+        if is_nearly_full or storage.is_used_up(client):
             entry_ids = {run.game.entry_id for run in runs}
             allowed = await self._allowed_among.submit(list(filter(None, entry_ids)))
         for run in runs:
+            entry_id = run.game.entry_id
             try:
-                self._storage.check_allowance(client)
-                if run.game.entry_id is None:
-                    self._storage.check_disk(has_begun=True)
-                elif allowed is not None and run.game.entry_id not in allowed:
+                # The operator's judges play every team's bot from one address.
+                if not (entry_id and allowed.get(entry_id)):
+                    storage.check_allowance(client)
+                if entry_id is None:
+                    storage.check_disk(has_begun=True)
+                elif is_nearly_full and entry_id not in allowed:
                     raise disk_low()
                 kept.append(run)
             except Refusal as refusal:

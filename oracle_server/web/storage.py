@@ -40,8 +40,11 @@ class Storage:
     def note(self, address: str, size: int) -> None:
         self._recent[address] = self._recent.get(address, 0) + size
 
+    def is_used_up(self, address: str) -> bool:
+        return address in self._refused_until
+
     def check_allowance(self, address: str) -> None:
-        if address in self._refused_until:
+        if self.is_used_up(address):
             seconds = max(1, math.ceil(self._refused_until[address] - time.monotonic()))
             raise Refusal(
                 429,

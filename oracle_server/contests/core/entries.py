@@ -38,7 +38,7 @@ _ENTRIES = f"""
 _OF_TEAMS = f"{_ENTRIES} WHERE team_id = ANY($1) ORDER BY 1"
 
 _ALLOWED = """
-    SELECT entries.id
+    SELECT entries.id, source_sha256 IS NOT NULL
     FROM entries JOIN teams ON teams.id = team_id JOIN contests ON contests.id = contest_id
     WHERE entries.id = ANY($1) AND allowed
 """
@@ -147,9 +147,9 @@ async def contest_id_of(database: Queryable, entry_id: int) -> str | None:
     return contest_id
 
 
-async def allowed_among(database: Queryable, entry_ids: Sequence[int]) -> set[int]:
-    """Those whose contest the operator has made or allowed."""
-    return {entry_id for (entry_id,) in await database.fetch(_ALLOWED, entry_ids)}
+async def allowed_among(database: Queryable, entry_ids: Sequence[int]) -> dict[int, bool]:
+    """Those whose contest the operator has made or allowed, and whether a judge plays each."""
+    return {row[0]: row[1] for row in await database.fetch(_ALLOWED, entry_ids)}
 
 
 async def wait_for_next_entry(database: Queryable, contest: Contest, team_id: int) -> int | None:

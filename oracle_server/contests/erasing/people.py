@@ -11,10 +11,13 @@ from oracle_server.contests.core.announcements import Announcement, announcement
 from oracle_server.contests.core.entries import entries_of_teams
 from oracle_server.contests.core.erasing import erase_details, erase_lines, rename_versions
 from oracle_server.contests.core.model import Contest, Team
-from oracle_server.contests.core.teams import read_teams, replace_alias
+from oracle_server.contests.core.teams import ListedTeam, read_teams, save_listed_teams
 from oracle_server.contests.entering.refusal_log import forget_refusals
-from oracle_server.contests.hosting.erasing import delete_submissions, rename_submissions
-from oracle_server.contests.hosting.submissions import submissions_of_contest
+from oracle_server.contests.hosting.erasing import (
+    delete_submissions,
+    rename_submissions,
+    submitted_versions,
+)
 from oracle_server.contests.roster.aliases import Telltales, draw_alias
 from oracle_server.contests.roster.members import delete_people, people_in
 from oracle_server.database.pool import Queryable
@@ -73,14 +76,16 @@ async def erase_people(act: Act, *, sources: bool, team_names: bool) -> int:
 
 async def _versions_of(database: Queryable, contest: Contest, teams: list[Team]) -> list[str]:
     entries = await entries_of_teams(database, *(team.id for team in teams))
-    submissions = await submissions_of_contest(database, contest.id)
-    return list({each.software_version for kind in (entries, submissions) for each in kind})
+    entered = {entry.software_version for entry in entries}
+    return list(entered | await submitted_versions(database, contest.id))
 
 
 async def _give_aliases(act: Act, teams: list[Team]) -> None:
     everybody = await read_teams(act.connection, act.contest.id)
     taken = {key for team in everybody for key in team.name_keys}
+    renamed = []
     for team in teams:
         alias = draw_alias(act.contest, f"erased {team.id}", taken)
-        await replace_alias(act.connection, act.contest.id, team, alias)
+        renamed.append(ListedTeam(team.id, alias, name_key(alias), team.category, True, None))
         taken.add(name_key(alias))
+    await save_listed_teams(act, renamed)

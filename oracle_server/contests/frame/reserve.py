@@ -30,6 +30,8 @@ def keeping_the_reserve(route: Route) -> Route:
 
 def admit_run(request: web.Request, contest: Contest) -> None:
     """For a judge's entry, whose path names no contest. Any organiser can be a judge."""
-    if request.app[STORAGE].is_nearly_full() and not contest.allowed:
+    if contest.allowed:
+        return
+    if request.app[STORAGE].is_nearly_full():
         raise disk_low()
     charge(request, "games in entries", contest.games, has_rate=False)

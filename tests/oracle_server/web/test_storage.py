@@ -73,6 +73,19 @@ async def test_the_entries_of_a_roster_and_of_a_judge_count_too(serve, monkeypat
     await for_judge.post("/neworacle", BOARD, expect=429)
 
 
+async def test_bots_cannot_use_up_the_judges_of_an_allowed_contest(serve):
+    api = await serve(stored_mb_per_day=1)
+    cup = await host(api)
+    await cup.call("PATCH", "", {"allowed": True}, headers=AS_OPERATOR)
+    practice, *_ = (await cup.enter("Bees", practice=True))["oracle_URIs"]
+    await cup.hand_in()
+    api.app[STORAGE].note("127.0.0.1", 2 * MB)
+    await api.app[STORAGE].catch_up()
+
+    await cup.judge_next()
+    await api.guess(practice, [0, 0, 0, 0], expect=429)
+
+
 @pytest.fixture
 async def watched(serve, tmp_path, monkeypatch):
     """A server, and a way to say how many MB of its disk are free."""

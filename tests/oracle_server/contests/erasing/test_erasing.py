@@ -128,6 +128,9 @@ async def test_sources_go_only_if_asked(api, database_url, with_sources):
     fields = {"team_token": ants["team_token"], "software_version": "70011"}
     bot = await cup.hand_in("Ants", "# by Quuxley\n", **fields)
     await cup.judge_next(log="Hello from Quuxley")
+    tried = fields | {"software_version": "blorpson", "practice": "true"}
+    await cup.hand_in("Ants", "pass\n", **tried)
+    await cup.report(await cup.claim(), "crashed")
     await cup.post("/close")
     await cup.judge_next()
     await until(lambda: is_revealed(cup))
@@ -135,7 +138,7 @@ async def test_sources_go_only_if_asked(api, database_url, with_sources):
 
     await cup.post("/erase-people", {"sources": with_sources})
 
-    source = await api.request("GET", bot["self"])
+    source = await api.request("GET", bot["self"] + "/source")
     assert source.status == (404 if with_sources else 200)
     assert await asyncio.to_thread(traces, database_url) == (set() if with_sources else {"quuxley"})
     assert (await figures(cup), await cup.state(), await cup.claim()) == (before, "revealed", None)
