@@ -22,6 +22,8 @@ _PROTOTYPES = {
     for character in confusables_data
     if len(bare := character.strip(_MARK)) == 1
 }
+# These letters and signs show as a gap, and these spaces hardly do.
+_GAPS = str.maketrans("\u115f\u1160\u2800\u3164\uffa0", " " * 5, "\u2006\u2009\u200a\u202f")
 
 
 @lru_cache(20_000)  # a new team's name is compared with all of its contest
@@ -29,9 +31,11 @@ def look_keys(name: str) -> frozenset[str]:
     """Names that look alike share one of these, so they serve as an index. Players' are stored.
 
     There is one for the name as written and one for it in small letters, since a letter's
-    look-alikes depend on its case: "I" looks like "l", and "i" does not.
+    look-alikes depend on its case: "I" looks like "l", and "i" does not. A gap may be seen or not.
     """
-    return frozenset(_skeleton(name_key(_skeleton(each))) for each in (name, name_key(name)))
+    readings = {name, name.translate(_GAPS)}
+    readings |= set(map(name_key, readings))
+    return frozenset(_skeleton(name_key(_skeleton(each))) for each in readings)
 
 
 def first_look_alike(name: str, others: Iterable[str]) -> str | None:

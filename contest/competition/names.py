@@ -6,6 +6,12 @@ import regex
 
 # The blank braille pattern is a symbol to Unicode, but a reader sees nothing.
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Format}\N{BRAILLE PATTERN BLANK}]")
+_DIRECTION_CONTROL = regex.compile(r"\p{Bidi_Control}")
+
+
+def in_own_order(name: str) -> str:
+    """Without the invisible characters that would show "stnA" as "Ants". Its key stays the same."""
+    return _DIRECTION_CONTROL.sub("", name).strip()
 
 
 def name_key(name: str) -> str:

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 from yarl import URL
 
-from contest.competition.names import name_key
+from contest.competition.names import in_own_order, name_key
 from oracle_server.web.fields import OneLine, Paragraphs, RequestModel, Whole, as_number
 
 MAX_GAMES = 10_000
@@ -70,7 +70,13 @@ def _describe_as_a_change(schema: dict[str, Any]) -> None:
         field.pop("default", None)
 
 
-Name = Annotated[str, Field(min_length=1, max_length=20), OneLine, AfterValidator(_check_visible)]
+Name = Annotated[
+    str,
+    Field(min_length=1, max_length=20),
+    OneLine,
+    AfterValidator(in_own_order),
+    AfterValidator(_check_visible),
+]
 Title = Annotated[str, Field(max_length=120), OneLine]
 Description = Annotated[str, Field(max_length=4_000), Paragraphs]
 Label = Annotated[str, Field(max_length=300), OneLine, AfterValidator(_check_visible)]

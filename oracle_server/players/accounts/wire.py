@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from contest.competition.look_alikes import first_look_alike, look_keys
-from contest.competition.names import name_key
+from contest.competition.names import in_own_order, name_key
 from oracle_server.players.accounts.players import DELETED_NAME, HOUSE_MARK
 from oracle_server.web.fields import OneLine, RequestModel
 
@@ -25,7 +25,7 @@ def _check_new_name(name: str) -> str:
 
 
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_LENGTH), OneLine]
-NewName = Annotated[Name, AfterValidator(_check_new_name)]
+NewName = Annotated[Name, AfterValidator(in_own_order), AfterValidator(_check_new_name)]
 Password = Annotated[str, Field(max_length=256, repr=False)]
 NewPassword = Annotated[str, Field(min_length=8, max_length=256, repr=False)]
 Label = Annotated[str, Field(min_length=1, max_length=40), OneLine]

@@ -13,6 +13,7 @@ from contest.competition.look_alikes import first_look_alike
         *[("Ivan", "lvan"), ("Ivan", "іvan"), ("max", "ΜΑΧ"), ("Bob", "B0B"), ("Café", "Саfе́")],
         *[("Lisa", "lіsa"), ("Lisa", "Ꮮisa"), ("LISA", "L1SA"), ("ivan", "Ιvan")],
         *[("Орех", "Opex"), ("Ants", "ANTS"), ("Adam", "Adarn"), ("Eel", "Ee\u05d5")],
+        *[("Red Ants", "Red\u2800Ants"), ("Red\u3164Ants", "Red Ants"), ("Ants", "An\u200ats")],
     ],
 )
 def test_names_that_a_reader_could_confuse_look_alike(one, other):

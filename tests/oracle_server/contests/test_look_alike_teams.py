@@ -3,6 +3,7 @@
 
 import asyncio
 
+from tests.support.duels import register
 from tests.support.hosting import host
 from tests.support.organising import organise
 
@@ -50,6 +51,13 @@ async def test_a_look_alike_cannot_hand_in(api):
             "message"
         ]
     )
+
+
+async def test_no_name_is_shown_backwards(api):
+    cup, backwards = await organise(api), "\N{RIGHT-TO-LEFT OVERRIDE}stnA"
+
+    assert (await cup.enter(backwards))["team_name"] == "stnA"
+    assert (await register(api, backwards)).name == "stnA"
 
 
 async def test_a_name_is_not_respelt_into_a_look_alike(api):
