@@ -678,10 +678,11 @@ CREATE TABLE outbox (
 CREATE INDEX outbox_by_subscription ON outbox (subscription_id);
 CREATE INDEX outbox_by_subject ON outbox (subject);
 
--- A duel that began in a player's absence, until a page, a reply or a message has told them of it.
+-- Each player of a new duel, until a page, a reply or a message has told them of it.
 CREATE TABLE untold (
-    subject   text COLLATE "C" PRIMARY KEY,  -- as in the outbox
-    player_id bigint NOT NULL REFERENCES players
+    subject   text COLLATE "C" NOT NULL,  -- as in the outbox
+    player_id bigint NOT NULL REFERENCES players,
+    PRIMARY KEY (subject, player_id)
 );
 
 -- The key with which all servers sign what they push. Browsers' subscriptions are bound to it.
@@ -690,4 +691,4 @@ CREATE TABLE push_identity (
     private_key text NOT NULL
 );
 
-INSERT INTO schema_migrations (version) SELECT generate_series(1, 19);
+INSERT INTO schema_migrations (version) SELECT generate_series(1, 20);

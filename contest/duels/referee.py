@@ -72,27 +72,19 @@ class Result(NamedTuple):
 def rule_on(rounds: Sequence[Round], now: datetime, *, is_unseen: bool = False) -> Step | Result:
     """The ruling on a duel whose latest round is the last of `rounds`.
 
-    It `is_unseen` while nothing has told seat 1, who was waiting, that it has begun.
+    It `is_unseen` while nothing has told the player whose move it is that it has begun.
     """
     current = rounds[-1]
-    if current.code_from is None:
-        return Step.DRAW_CODE if now >= current.deadline else Step.WAIT
-    if current.ending(now) is None:
+    if now < current.deadline and current.ending(now) is None:
         return Step.WAIT
-    if not current.turns:
-        return _abandonment(rounds, is_unseen)
-    if len(rounds) == 1:
-        return Step.SWAP_ROLES
-    return _compare(rounds[1], rounds[0])
-
-
-def _abandonment(rounds: Sequence[Round], is_unseen: bool) -> Result:
-    # The second round's maker has moved in any case, by guessing in the first.
-    if len(rounds) == 1 and rounds[0].code_from == "server":
-        return Result(None, "nobody_moved")
-    if len(rounds) == 1 and is_unseen:
-        return Result(None, "abandoned")
-    return Result(len(rounds) - 1, "abandoned")
+    if current.turns:
+        return Step.SWAP_ROLES if len(rounds) == 1 else _compare(rounds[1], rounds[0])
+    if len(rounds) == 1:  # later, the duel counts whatever happens: it has had a guess
+        if current.code_from == "server":
+            return Result(None, "nobody_moved")
+        if is_unseen:
+            return Result(None, "abandoned")
+    return Result(len(rounds) - 1, "abandoned") if current.code_from else Step.DRAW_CODE
 
 
 def _compare(first: Round, second: Round) -> Result:

@@ -72,14 +72,15 @@ async def withdraw_mentions(database: Queryable, player_id: int) -> None:
     await database.execute("DELETE FROM outbox WHERE mentioned_id = $1", player_id)
 
 
-async def note_untold(database: Queryable, player_id: int, subject: str) -> None:
-    """That lasts until a message on the `subject` reaches the player, or until `forget_untold`."""
-    query = "INSERT INTO untold (player_id, subject) VALUES ($1, $2)"
-    await database.execute(query, player_id, subject)
+async def note_untold(database: Queryable, player_ids: list[int], subject: str) -> None:
+    """That lasts until a message on the `subject` reaches a player, or until `forget_untold`."""
+    query = "INSERT INTO untold (player_id, subject) SELECT unnest($1::bigint[]), $2"
+    await database.execute(query, player_ids, subject)
 
 
-async def forget_untold(database: Queryable, subjects: Sequence[str]) -> None:
-    await database.execute("DELETE FROM untold WHERE subject = ANY($1)", subjects)
+async def forget_untold(database: Queryable, player_ids: list[int], subjects: list[str]) -> None:
+    query = "DELETE FROM untold WHERE player_id = ANY($1) AND subject = ANY($2)"
+    await database.execute(query, player_ids, subjects)
 
 
 async def note_delivered(database: Queryable, message_id: int) -> None:

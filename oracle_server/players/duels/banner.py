@@ -1,13 +1,22 @@
-"""The line above each of a player's pages that tells of a duel that waits for them."""
+"""Telling a player, above each of their pages, of a duel that waits for them."""
 
 from aiohttp import web
 
+from oracle_server.outbox.messages import forget_untold
 from oracle_server.players.accounts.players import Player
-from oracle_server.players.duels.expiry import just_expired
-from oracle_server.players.duels.reading import note_shown, read_open_duels
+from oracle_server.players.duels.expiry import just_ended
+from oracle_server.players.duels.model import Duel
+from oracle_server.players.duels.reading import read_open_duels
 from oracle_server.web.keys import DATABASE
 from oracle_server.web.links import links_for
 from oracle_server.web.pages import render
+
+
+async def note_shown(request: web.Request, viewer: Player, duels: list[Duel]) -> None:
+    """For any reply that may be the first to show the viewer one of their duels."""
+    unseen = [duel.route for duel in duels if duel.is_news_to(viewer)]
+    if unseen and request.transport:  # else they have given up waiting for a slow server
+        await forget_untold(request.app[DATABASE], [viewer.id], unseen)
 
 
 async def render_banner(request: web.Request, me: Player) -> str:
@@ -19,6 +28,6 @@ async def render_banner(request: web.Request, me: Player) -> str:
         if duel.waits_for(me) and duel.route not in at
     ]
     duels.sort(key=lambda duel: (duel.is_known_to(me), duel.rounds[-1].deadline))
-    await note_shown(database, me, duels)
-    expired = None if duels or at.endswith("/lobby") else await just_expired(database, me)
-    return render("banner.html", links_for(request), me=me, duels=duels, expired=expired)
+    await note_shown(request, me, duels)
+    ended = None if duels or at.endswith("/lobby") else await just_ended(database, me)
+    return render("banner.html", links_for(request), me=me, duels=duels, ended=ended)

@@ -9,15 +9,11 @@ from oracle_server.database.pool import Database
 from oracle_server.games.engine import Engine
 from oracle_server.players.accounts.access import PLAYER, PLAYER_READING, player_page
 from oracle_server.players.accounts.players import Player
+from oracle_server.players.duels.banner import note_shown
 from oracle_server.players.duels.live import DuelWatch, duel_context
 from oracle_server.players.duels.model import Duel, duel_route
 from oracle_server.players.duels.moves import make_code, make_guess
-from oracle_server.players.duels.reading import (
-    note_shown,
-    read_duel,
-    read_latest_duels,
-    read_open_duels,
-)
+from oracle_server.players.duels.reading import read_duel, read_latest_duels, read_open_duels
 from oracle_server.players.duels.requests import DuelsQuery, NewCode, NewGuess
 from oracle_server.players.duels.rulings import up_to_date
 from oracle_server.players.duels.wire import duel_reply
@@ -85,18 +81,18 @@ async def list_duels(
     else:
         duels = await read_latest_duels(database, caller, DUELS_PER_PAGE + 1, query.before)
 
-    await note_shown(database, caller, duels)
-
     def older(shown: int) -> str | None:
         state = f"&state={query.state}" if query.state else ""
         return f"/duels?before={duels[shown - 1].id}{state}" if duels[shown:] else None
 
     if wants_page(request):
         shown = duels[:DUELS_PER_PAGE]
+        await note_shown(request, caller, shown)
         return await player_page(
             request, "duels.html", caller, duels=shown, older=older(len(shown))
         )
     replies = await _replies_that_fit(request, duels[:DUELS_PER_PAGE], caller)
+    await note_shown(request, caller, duels[: len(replies)])
     route = older(len(replies))
     return private_reply(DuelsReply(duels=replies, next=route and links.uri(route)))
 
@@ -112,7 +108,7 @@ async def show_page(
     request: web.Request, links: Links, caller: Player, duel_id: DuelId, database: Database
 ) -> web.Response:
     duel = await read_duel(database, duel_id, caller)
-    await note_shown(database, caller, [duel])
+    await note_shown(request, caller, [duel])
     context = await duel_context(database, duel, caller, links)
     return await player_page(request, "duel.html", caller, **context)
 
@@ -192,7 +188,7 @@ async def answer_with_duel(
         return see_other(request, duel_route(duel_id))
     database = request.app[DATABASE]
     sheet = await up_to_date(database, await read_duel(database, duel_id, me))
-    await note_shown(database, me, [sheet.duel])
+    await note_shown(request, me, [sheet.duel])
     reply = duel_reply(sheet, me, links_for(request))
     location = {"Location": reply["self"]} if status == 201 else {}
     return json_reply(reply, status=status, headers=PRIVATE | location)

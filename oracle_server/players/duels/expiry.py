@@ -12,13 +12,17 @@ SHOWN_UNTIL = "expires_at + interval '1 day'"
 
 _NEWS_FOR = timedelta(minutes=10)
 
-_JUST_EXPIRED = """
+# Above a later duel, it would be taken for news of that one, or of its rematch.
+_JUST_ENDED = """
     SELECT what FROM (
-        SELECT 'place in the lobby' AS what, expires_at FROM lobby WHERE player_id = $1
+        SELECT 'place' AS what, expires_at FROM lobby WHERE player_id = $1
         UNION ALL
-        SELECT 'challenge', expires_at FROM challenges WHERE challenger_id = $1 AND NOT declined
+        SELECT CASE WHEN declined THEN 'declined' ELSE 'unanswered' END, expires_at
+        FROM challenges WHERE challenger_id = $1
     ) AS own
     WHERE expires_at BETWEEN now() - $2::interval AND now()
+      AND NOT EXISTS (SELECT FROM duels WHERE first_id = $1 AND created_at > expires_at)
+      AND NOT EXISTS (SELECT FROM duels WHERE second_id = $1 AND created_at > expires_at)
     ORDER BY expires_at DESC
 """
 
@@ -42,9 +46,9 @@ _TAKE_CHALLENGES = """
 """
 
 
-async def just_expired(database: Queryable, player: Player) -> str | None:
-    """What it was, in words."""
-    what: str | None = await database.fetchval(_JUST_EXPIRED, player.id, _NEWS_FOR)
+async def just_ended(database: Queryable, player: Player) -> str | None:
+    """Their `place`, or a challenge of theirs that was `declined` or went `unanswered`."""
+    what: str | None = await database.fetchval(_JUST_ENDED, player.id, _NEWS_FOR)
     return what
 
 

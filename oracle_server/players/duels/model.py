@@ -31,8 +31,8 @@ class Duel(NamedTuple):
     created_at: datetime
     rounds: list[StoredRound]
     read_at: datetime
-    is_unseen: bool
-    """Nothing has told the second seat, who was waiting, that it has begun."""
+    untold_ids: list[int]
+    """Of the players whom nothing has told that it has begun."""
 
     @property
     def route(self) -> str:
@@ -55,6 +55,10 @@ class Duel(NamedTuple):
     def breaker(self) -> Player:
         return self.seats[1 - self.round_number]
 
+    @property
+    def mover(self) -> Player:
+        return self.breaker if self.rounds[-1].game_id else self.maker
+
     def opponent_of(self, player: Player) -> Player:
         return self.seats[1 - self.seats.index(player)]
 
@@ -63,12 +67,11 @@ class Duel(NamedTuple):
         return timedelta() if player.is_deleted else self.round_time
 
     def is_known_to(self, player: Player) -> bool:
-        return not (self.is_unseen and player == self.seats[1])
+        return player.id not in self.untold_ids
 
     def is_news_to(self, player: Player) -> bool:
         """They do not know of it, and it is not too late for them to play."""
-        current = self.rounds[-1]
-        is_too_late = current.game_id is not None and self.read_at >= current.deadline
+        is_too_late = player == self.mover and self.read_at >= self.rounds[-1].deadline
         return not (self.is_known_to(player) or is_too_late)
 
     def waits_for(self, player: Player) -> bool:
@@ -76,11 +79,9 @@ class Duel(NamedTuple):
         return bool(self.move_of(player)) or self.rounds[0].game_id is None
 
     def move_of(self, player: Player) -> Move | None:
-        if self.state != "playing":
+        if self.state != "playing" or player != self.mover:
             return None
-        if self.rounds[-1].game_id is None:
-            return "code" if player == self.maker else None
-        return "guess" if player == self.breaker else None
+        return "guess" if self.rounds[-1].game_id else "code"
 
 
 class Scoresheet(NamedTuple):
@@ -102,9 +103,10 @@ class Scoresheet(NamedTuple):
     @property
     def ruling(self) -> Step | Result:
         """What is due, and has not been carried out yet."""
-        if self.duel.state != "playing":
+        duel = self.duel
+        if duel.state != "playing":
             return Step.WAIT
-        return rule_on(self.rounds, self.duel.read_at, is_unseen=self.duel.is_unseen)
+        return rule_on(self.rounds, duel.read_at, is_unseen=not duel.is_known_to(duel.mover))
 
 
 def duel_route(duel_id: str) -> str:

@@ -8,7 +8,6 @@ from oracle_server.base.errors import Refusal
 from oracle_server.base.tokens import is_id
 from oracle_server.database.pool import Queryable
 from oracle_server.games.transcripts import read_transcript
-from oracle_server.outbox.messages import forget_untold
 from oracle_server.players.accounts.players import Player
 from oracle_server.players.duels.model import Duel, Scoresheet, StoredRound
 
@@ -16,7 +15,7 @@ _DUELS = """
     SELECT duels.*, clock_timestamp() AS read_at,
            (SELECT (id, name, is_house, is_deleted) FROM players WHERE id = first_id) AS first,
            (SELECT (id, name, is_house, is_deleted) FROM players WHERE id = second_id) AS second,
-           EXISTS (SELECT FROM untold WHERE subject = '/duels/' || duels.id) AS is_unseen,
+           ARRAY(SELECT player_id FROM untold WHERE subject = '/duels/' || duels.id) AS untold_ids,
            ARRAY(SELECT (deadline, game_id, code_from, ending)
                  FROM rounds WHERE duel_id = duels.id ORDER BY number) AS rounds
     FROM duels
@@ -75,12 +74,6 @@ async def read_known_duels(database: Queryable, player: Player) -> list[Duel]:
     return [duel for duel in await read_open_duels(database, player) if duel.is_known_to(player)]
 
 
-async def note_shown(database: Queryable, viewer: Player, duels: list[Duel]) -> None:
-    """For whatever may be the first to show the viewer one of their duels."""
-    if unseen := [duel.route for duel in duels if duel.is_news_to(viewer)]:
-        await forget_untold(database, unseen)
-
-
 async def read_scoresheet(database: Queryable, duel: Duel) -> Scoresheet:
     games = [
         await read_transcript(database, stored.game_id, ["duel"]) if stored.game_id else None
@@ -111,5 +104,5 @@ def _duel_from(row: Record) -> Duel:
         row["created_at"],
         [StoredRound(*stored) for stored in row["rounds"]],
         row["read_at"],
-        row["is_unseen"],
+        row["untold_ids"],
     )

@@ -35,8 +35,8 @@ async def advance(database: Database, duel_id: str) -> None:
                 await steps.set_code(transaction, duel, None, "server")
             case Step.SWAP_ROLES if ending:
                 await steps.swap_roles(transaction, duel, ending)
-            case Result() as result if ending:
-                await steps.end_duel(transaction, duel, ending, result)
+            case Result() as result:  # without an ending, it is the maker's time that ran out
+                await steps.end_duel(transaction, duel, ending or "out_of_time", result)
 
 
 async def up_to_date(database: Database, duel: Duel) -> Scoresheet:

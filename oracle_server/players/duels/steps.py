@@ -61,7 +61,8 @@ async def begin_duel(
         _CREATE_DUEL, duel_id, later.id, earlier.id, rated, *columns_of(terms)
     )
     await transaction.execute(_BEGIN_ROUND, duel_id, 0, later.id, time)
-    await note_untold(transaction, earlier.id, duel_route(duel_id))
+    people = [each.id for each in (later, earlier) if not each.is_house]
+    await note_untold(transaction, people, duel_route(duel_id))
     news: list[tuple[Player, Player, list[Occasion], str]] = [
         (later, earlier, ["match", "turn"], "and make the first code"),
         (earlier, later, ["match"], "who makes the first code"),
@@ -103,7 +104,7 @@ async def end_duel(transaction: Connection, duel: Duel, ending: Ending, result: 
     await transaction.execute(_END_ROUND, duel.id, ending)
     await transaction.execute(_END_DUEL, duel.id, state, winner_id, result.reason)
     await withdraw(transaction, duel.route)
-    await forget_untold(transaction, [duel.route])
+    await forget_untold(transaction, [each.id for each in duel.seats], [duel.route])
     # Under the result, they would be taken for the answer to an offer of a rematch.
     await transaction.execute(_FORGET_ENDED_CHALLENGES, *(each.id for each in duel.seats))
     if not result.is_void:

@@ -50,7 +50,8 @@ def test_the_roles_swap_when_the_first_round_ends_with_a_guess_made(first, now, 
     assert rule_on([first], now) is Step.SWAP_ROLES
 
 
-def test_a_duel_is_void_if_its_first_breaker_never_saw_it_but_not_once_they_have_guessed():
+def test_a_duel_is_void_if_its_first_maker_or_breaker_never_saw_it_but_not_after_a_guess():
+    assert rule_on([Round(DEADLINE)], DEADLINE, is_unseen=True).is_void
     assert rule_on([played()], DEADLINE, is_unseen=True).is_void
     assert rule_on([played(MISS), played()], DEADLINE, is_unseen=True) == Result(1, "abandoned")
 

@@ -19,12 +19,21 @@ function goToNewDuel() {
   if (path && document.querySelector("[data-between-duels]")) location.assign(path);
 }
 
+/** The banner pushes the page down, and must not move the pegs from under a finger. */
+function show(html) {
+  const keypadTop = () => document.querySelector(".keypad")?.getBoundingClientRect().top ?? 0;
+  const before = keypadTop();
+  morph(banner, html);
+  if (keypadTop() !== before) scrollBy({ top: keypadTop() - before, behavior: "instant" });
+}
+
 async function refresh() {
   if (document.hidden || !localStorage.getItem(hint)) return;
   const address = `${banner.dataset.source}?${new URLSearchParams({ at: location.pathname })}`;
   const reply = await fetch(address, { signal: AbortSignal.timeout(PATIENCE_MS) });
   if (reply.status === 401) localStorage.removeItem(hint);
-  morph(banner, reply.ok ? await reply.text() : "");
+  else if (!reply.ok) return; // a busy server: the duel still waits
+  show(reply.ok ? await reply.text() : "");
   goToNewDuel();
 }
 

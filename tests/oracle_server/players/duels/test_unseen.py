@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from aiohttp import web
 
 from oracle_server.players.duels.expiry import tell_of_expiries
 from tests.support.duels import (
@@ -12,6 +13,7 @@ from tests.support.duels import (
     page_of,
     play_out,
     players,
+    post_form,
     run_out_the_clock,
     session_cookie,
     soon,
@@ -42,6 +44,27 @@ async def test_a_match_or_a_challenge_that_was_never_shown_counts_for_nobody(api
         assert await outcome_if_nobody_guesses(ants, uri) == VOID
 
     assert await api.database.fetchval("SELECT count(*) FROM untold") == 0
+
+
+async def test_a_match_counts_for_nobody_if_its_maker_never_got_to_its_page(api):
+    _, bees = await players(api)
+    await bees.join(202)
+    await post_form(api, "/lobby", CLASSIC, await session_cookie(api, "Ants"))
+    [duel] = (await bees.get("/duels"))["duels"]
+
+    assert await outcome_if_nobody_guesses(bees, duel["self"]) == VOID
+    assert "never shown" in await page_of(api, duel["self"], await session_cookie(api, "Bees"))
+
+
+async def test_a_reply_that_nobody_waited_for_shows_nothing(api, monkeypatch):
+    ants, bees = await players(api)
+    await ants.code(uri := await matched(ants, bees))
+
+    with monkeypatch.context() as hung_up:
+        hung_up.setattr(web.Request, "transport", None)
+        await bees.get(uri)
+
+    assert await outcome_if_nobody_guesses(ants, uri) == VOID
 
 
 async def test_whatever_shows_a_player_their_duel_makes_it_count(api):
@@ -144,3 +167,16 @@ async def test_a_result_shows_no_decline_from_before_it(api):
     await play_out(uri, ants, bees, makers_guesses=1, others_guesses=1)
 
     assert "declined" not in await page_of(api, uri, await session_cookie(api, "Ants"))
+
+
+async def test_a_decline_shows_above_the_pages_until_the_next_duel_begins(api):
+    ants, bees = await players(api)
+    cookie = await session_cookie(api, "Ants")
+
+    for seats in [(ants, bees), (bees, ants)]:
+        await bees.status("DELETE", (await ants.challenge("Bees"))["self"])
+        assert "was declined" in await page_of(api, "/rankings", cookie)
+        uri = await matched(*seats)
+        assert "was declined" not in await page_of(api, uri, cookie)
+        await outcome_if_nobody_guesses(ants, uri)
+        await outcome_if_nobody_guesses(ants, uri)

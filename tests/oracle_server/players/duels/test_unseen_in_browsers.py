@@ -1,3 +1,4 @@
+import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import PHONE, assert_fits_and_is_accessible, press
@@ -9,14 +10,21 @@ async def test_a_match_shows_on_any_page_and_both_who_press_rematch_arrive(api, 
     await press(ants, "Join the lobby")
     await expect(ants.locator("#waiting")).to_contain_text("You are waiting")
     await ants.wait_for_load_state()
+    await ants.clock.install()
     await ants.goto(f"{api.url}/play")
+    await ants.locator("main form button").first.click()
+    await ants.wait_for_url("**/play/*")
+    keypad = await ants.locator(".keypad").bounding_box()
 
     await press(bees, "Join the lobby")
+    await bees.wait_for_url("**/duels/*")
+    await ants.clock.fast_forward(3_000)
     await expect(ants.locator("#banner")).to_contain_text("Your duel has begun against Bees")
+    assert await ants.locator(".keypad").bounding_box() == pytest.approx(keypad, abs=1)
     await assert_fits_and_is_accessible(ants)
     await press(bees, "Random code")
     await expect(bees.locator("#standing")).to_contain_text("is breaking your code")
-    for route in ("/", "/rankings"):
+    for route in ("/sign-in", "/rankings"):
         await ants.goto(api.url + route)
         await expect(ants.locator("#banner")).to_contain_text("Your move against Bees")
     await ants.get_by_role("link", name="Go to the duel").click()
