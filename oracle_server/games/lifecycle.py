@@ -150,6 +150,10 @@ async def seal_game(transaction: Connection, game_id: str) -> None:
     await transaction.execute(_SEAL, game_id)
 
 
+async def move_deadline(transaction: Connection, game_id: str, deadline: datetime) -> None:
+    await transaction.execute("UPDATE games SET deadline = $2 WHERE id = $1", game_id, deadline)
+
+
 async def forfeit_open_games(transaction: Connection, entry_id: int) -> None:
     """They are sealed, and count as lost."""
     await transaction.execute(_FORFEIT, entry_id)

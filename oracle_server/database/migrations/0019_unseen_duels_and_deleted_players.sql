@@ -15,6 +15,7 @@ UPDATE challenges SET expires_at = expires_at - interval '1 day' WHERE declined;
 ALTER TABLE outbox ADD mentioned_id bigint;
 
 CREATE TABLE untold (
-    subject   text COLLATE "C" PRIMARY KEY,
-    player_id bigint NOT NULL REFERENCES players
+    subject   text COLLATE "C" NOT NULL,
+    player_id bigint NOT NULL REFERENCES players,
+    PRIMARY KEY (subject, player_id)
 );

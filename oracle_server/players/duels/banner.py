@@ -2,11 +2,11 @@
 
 from aiohttp import web
 
-from oracle_server.outbox.messages import forget_untold
 from oracle_server.players.accounts.players import Player
 from oracle_server.players.duels.expiry import just_ended
 from oracle_server.players.duels.model import Duel
 from oracle_server.players.duels.reading import read_open_duels
+from oracle_server.players.duels.steps import lock_duel, show_at_last
 from oracle_server.web.keys import DATABASE
 from oracle_server.web.links import links_for
 from oracle_server.web.pages import render
@@ -14,9 +14,12 @@ from oracle_server.web.pages import render
 
 async def note_shown(request: web.Request, viewer: Player, duels: list[Duel]) -> None:
     """For any reply that may be the first to show the viewer one of their duels."""
-    unseen = [duel.route for duel in duels if duel.is_news_to(viewer)]
-    if unseen and request.transport:  # else they have given up waiting for a slow server
-        await forget_untold(request.app[DATABASE], [viewer.id], unseen)
+    if not request.transport:  # they have given up waiting for a slow server
+        return
+    for duel_id in (duel.id for duel in duels if duel.is_news_to(viewer)):
+        async with request.app[DATABASE].transaction() as transaction:
+            if (duel := await lock_duel(transaction, duel_id)).is_news_to(viewer):
+                await show_at_last(transaction, duel, viewer)
 
 
 async def render_banner(request: web.Request, me: Player) -> str:

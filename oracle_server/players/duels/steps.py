@@ -9,7 +9,7 @@ from contest.duels.terms import Terms
 from contest.game.board import MAX_GUESSES, Code
 from oracle_server.base.tokens import new_id
 from oracle_server.database.pool import Connection
-from oracle_server.games.lifecycle import create_game, draw_setup
+from oracle_server.games.lifecycle import create_game, draw_setup, move_deadline
 from oracle_server.outbox.messages import Message, forget_untold, note_untold, withdraw
 from oracle_server.players.accounts.players import Player
 from oracle_server.players.duels.model import Duel, duel_route
@@ -31,6 +31,8 @@ _SET_CODE = """
     UPDATE rounds SET mover_id = $2, deadline = $3, game_id = $4, code_from = $5
     WHERE duel_id = $1 AND ending IS NULL
 """
+
+_MOVE_DEADLINE = "UPDATE rounds SET deadline = $2 WHERE duel_id = $1 AND ending IS NULL"
 
 _END_ROUND = "UPDATE rounds SET ending = $2 WHERE duel_id = $1 AND ending IS NULL"
 
@@ -72,6 +74,16 @@ async def begin_duel(
         message = _about(duel_id, other, "Your Mastermind duel has begun", body)
         await notify(transaction, player, occasions, message, time)
     return duel_id
+
+
+async def show_at_last(transaction: Connection, duel: Duel, player: Player) -> None:
+    """From now on the duel counts for them, so a late look must leave them time to move."""
+    await forget_untold(transaction, [player.id], [duel.route])
+    current, deadline = duel.rounds[-1], duel.read_at + duel.round_time / 2
+    if player == duel.mover and current.deadline < deadline:
+        await transaction.execute(_MOVE_DEADLINE, duel.id, deadline)
+        if current.game_id:
+            await move_deadline(transaction, current.game_id, deadline)
 
 
 async def set_code(

@@ -67,6 +67,24 @@ async def test_a_reply_that_nobody_waited_for_shows_nothing(api, monkeypatch):
     assert await outcome_if_nobody_guesses(ants, uri) == VOID
 
 
+async def test_a_first_look_at_the_last_moment_leaves_half_the_time_but_a_second_none(api):
+    ants, bees = await players(api)
+    await ants.code(uri := await matched(ants, bees))
+
+    async def seconds_left_after_a_late_look():
+        await api.database.execute(
+            "UPDATE rounds SET deadline = now() + interval '20 s';"
+            "UPDATE games SET deadline = now() + interval '20 s'"
+        )
+        await bees.get(uri)
+        query = "SELECT rounds.deadline - now() FROM rounds JOIN games USING (deadline)"
+        return (await api.database.fetchval(query)).total_seconds()
+
+    await api.database.execute("UPDATE duels SET round_seconds = 600")
+    assert 200 < await seconds_left_after_a_late_look() <= 300
+    assert await seconds_left_after_a_late_look() <= 20
+
+
 async def test_whatever_shows_a_player_their_duel_makes_it_count(api):
     ants, bees = await players(api)
     cookie = await session_cookie(api, "Bees")
