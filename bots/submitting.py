@@ -4,14 +4,15 @@ import asyncio
 import io
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from aiohttp import FormData
+from yarl import URL
 
 from bots.client.addresses import contest_url
 from bots.client.applying import TokenKeeper
-from bots.client.connection import connect, http_url
+from bots.client.connection import Connection, connect, http_url
 from bots.client.errors import ContestError, Refused
 from bots.protocol.contests import ContestBasics
 from bots.protocol.hosting import (
@@ -71,6 +72,9 @@ async def submit_source(
         contest = await connection.fetch(ContestBasics, given_url)
         if "bots" not in contest:
             raise ContestError("this contest takes no source. Play it with oracle-bot enter")
+        bots_url = http_url(contest["bots"], given_url)
+        if practice:
+            await _check_knows_tries(connection, bots_url)
         keeper = TokenKeeper(contest, http_url(contest["entry"], given_url), team, state_dir)
         token = team_token or await keeper.token()
         fields = {
@@ -81,7 +85,6 @@ async def submit_source(
             "main": main,
             "practice": "true" if practice else None,
         }
-        bots_url = http_url(contest["bots"], given_url)
         try:  # the same source again is the same submission, so this is safe to repeat
             receipt = await connection.persist(
                 lambda: connection.request(Receipt, bots_url, _form(source, fields))
@@ -101,6 +104,17 @@ async def submit_source(
                 SubmissionReply, http_url(receipt["self"], bots_url)
             )
         return submission
+
+
+async def _check_knows_tries(connection: Connection, bots_url: URL) -> None:
+    """A server ignores a field that it does not know, and would hand the bot in."""
+    described = await connection.fetch(dict[str, Any], http_url("../../openapi.json", bots_url))
+    form = described.get("components", {}).get("schemas", {}).get("NewSubmission", {})
+    if "practice" not in form.get("properties", {}):
+        raise ContestError(
+            "this server is too old for --practice, so nothing was sent. "
+            "Try the bot on this machine with oracle-bot bench"
+        )
 
 
 def _form(source: Source, fields: dict[str, str | None]) -> FormData:

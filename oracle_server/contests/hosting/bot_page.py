@@ -1,9 +1,9 @@
 """A submission's page, which is its team's: the queue, the run, the log, and then the result."""
 
-import asyncio
 from datetime import UTC, datetime
 
 from aiohttp import web
+from cachetools import TTLCache
 from markupsafe import Markup
 
 from bots.protocol.hosting import REHEARSED_GAME_SECONDS, TriedGame
@@ -37,6 +37,8 @@ from oracle_server.web.replies import see_other
 from oracle_server.web.routes import Routes
 from oracle_server.web.streams import Streams, event
 
+_FINISHED_TRY_SECONDS = 30  # it changes no more, and its team edits on its page for long
+
 routes = Routes()
 
 
@@ -57,7 +59,7 @@ async def show(
         contest=contest,
         bot=bot,
         live=await _live_part(database, status, links, paths_of(source), once=once_field()),
-        files=await asyncio.to_thread(shown_files, source),
+        files=await shown_files(source, bot.team_id) if "read" in request.query else None,
         news=request.query.keys(),
         **await form_context(request, database, contest, bot),
     )
@@ -72,10 +74,15 @@ async def stream(
     database: Database,
 ) -> web.StreamResponse:
     links, paths = links_within(request.app), paths_of(await source_of(database, bot))
+    finished: TTLCache[int, bytes] = TTLCache(1, _FINISHED_TRY_SECONDS)
 
     async def poll() -> bytes:
-        status = await status_reader.read(await submission_in(request))
-        return event("update", str(await _live_part(database, status, links, paths)))
+        if (update := finished.get(bot.id)) is None:
+            status = await status_reader.read(await submission_in(request))
+            update = event("update", str(await _live_part(database, status, links, paths)))
+            if bot.is_practice and not status.submission.is_pending:
+                finished[bot.id] = update
+        return update
 
     return await streams.serve(request, ("bot", bot.id), poll)
 
@@ -153,7 +160,7 @@ async def _live_part(
             links,
             status=status,
             game_seconds=REHEARSED_GAME_SECONDS,
-            linked=lambda log: linked_log(log, paths),
+            linked=lambda log: linked_log(log, paths, "?read"),
             bot=status.submission,
             contest=contest,
             standings=status.standings,

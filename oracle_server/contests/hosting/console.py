@@ -1,7 +1,5 @@
 """A hosted contest's judges and queue, and the source of each bot."""
 
-import asyncio
-
 from aiohttp import web
 
 from bots.protocol.languages import LANGUAGES
@@ -84,5 +82,5 @@ async def show_source(
         bot=bot,
         log=linked_log(log, paths_of(source)),
         usage=usage,
-        files=await asyncio.to_thread(shown_files, source),
+        files=await shown_files(source, bot.team_id),
     )

@@ -1,9 +1,7 @@
 """The form by which a team tries its source, or hands it in."""
 
-from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
-from importlib.util import decode_source
 from io import BytesIO
 from tokenize import detect_encoding
 from typing import NamedTuple
@@ -11,11 +9,11 @@ from typing import NamedTuple
 from aiohttp import web
 
 from bots.protocol.hosting import MAX_FILES, MAX_SOURCE_BYTES, MAX_UNPACKED_BYTES
-from bots.protocol.languages import LANGUAGES, Language, Source
+from bots.protocol.languages import LANGUAGES, Language
 from contest.competition.names import name_key
 from oracle_server.base.errors import Fault, Refusal
 from oracle_server.base.tokens import new_token
-from oracle_server.contests.core.model import Contest
+from oracle_server.contests.core.model import Contest, Team
 from oracle_server.contests.entering import team_cookie
 from oracle_server.contests.entering.door import at_the_door
 from oracle_server.contests.frame.paths import ContestInPath
@@ -23,6 +21,7 @@ from oracle_server.contests.hosting import handing_in
 from oracle_server.contests.hosting.handing_in import Intake
 from oracle_server.contests.hosting.judges import judges_of
 from oracle_server.contests.hosting.listing import starter_likenesses
+from oracle_server.contests.hosting.source_view import text_of
 from oracle_server.contests.hosting.submissions import (
     Submission,
     check_is_hosted,
@@ -35,7 +34,6 @@ from oracle_server.contests.roster.tokens import team_with_token
 from oracle_server.contests.starters.commands import STARTERS
 from oracle_server.database.pool import Database
 from oracle_server.web.declarations import ANYBODY
-from oracle_server.web.fields import as_number
 from oracle_server.web.forms import FORM, Form, check_same_origin
 from oracle_server.web.pages import page
 from oracle_server.web.rejected import rejected
@@ -57,7 +55,7 @@ class Editor(NamedTuple):
     """The one to improve."""
     is_open: bool
     is_saved: bool
-    """Its text is that of a submission."""
+    """Its text is that of the submission which the page is about."""
 
 
 @routes.page("GET /contest/{contest}/bots", ANYBODY)
@@ -85,7 +83,8 @@ async def take_form(
         text = form.get(f"code_{language}", "").replace("\r\n", "\n")
         upload = File("", _as_saved(text, language), None)
     if upload and token and (team := await team_with_token(database, contest.id, token)):
-        _check_is_no_slip(request, await submissions_of_team(database, team.id), upload)
+        bots = await submissions_of_team(database, team.id, with_tries=True)
+        _check_is_no_slip(request, team, bots, upload)
     is_drawn = not token and contest.takes_claims and "team_name" in form
     token = new_token() if is_drawn else token
     fields = {
@@ -117,32 +116,40 @@ def _as_saved(text: str, language: str) -> bytes:
         raise Refusal(400, "invalid_source", Fault("source", words)) from None
 
 
-def _check_is_no_slip(request: web.Request, bots: list[Submission], upload: File) -> None:
-    """One click could replace a good bot: by a starter, or by a source that began before it."""
+def _check_is_no_slip(
+    request: web.Request, team: Team, bots: list[Submission], upload: File
+) -> None:
+    """One click could replace a good bot: by a starter, an older source or another team's."""
     form, last = request[FORM], newest_that_counts(bots)
-    if last is None or last.sha256 == sha256(upload.content).hexdigest():
+    if last and last.sha256 == sha256(upload.content).hexdigest():
         return
-    began_with = as_number(form.get("began_with", ""))
+    began_with, stamp = form.get("began_with"), str(last.stamp if last else 0)
+    stamps = {"0", *(str(each.stamp) for each in bots)}
     is_starter = any(upload.content == each.starter.encode() for each in LANGUAGES.values())
-    if isinstance(began_with, int) and began_with < last.stamp:
+    if began_with and began_with not in stamps:  # a member's token follows a regrouping
+        words = "this source began with another team's bot, and it would go to {team}"
+    elif last and began_with and int(began_with) < last.stamp:
         request[_NEWER] = last  # a try is stopped too, since the next source begins with that
         words = "your team has a newer bot, {version}, whose work this source may lack"
-    elif is_starter and last.likeness not in starter_likenesses() and "practice" not in form:
+    elif (
+        last and is_starter and last.likeness not in starter_likenesses() and "practice" not in form
+    ):
         words = "this is the starter, unchanged, and it would follow a bot of your own"
     else:
         return
-    if form.get(_CONFIRMED) == str(last.stamp):
+    if form.get(_CONFIRMED) == stamp:
         return
-    form[_CONFIRMED] = str(last.stamp)
+    form[_CONFIRMED] = stamp
     again = "press the button again" if "language" in form else "choose the file and send it again"
     words = f"Nothing was sent: {words}. If you mean that, {again}."
-    raise Refusal(409, "would_replace", Fault((), words, version=last.software_version))
+    fault = Fault((), words, team=team.name, version=last and last.software_version)
+    raise Refusal(409, "would_replace", fault)
 
 
 async def form_context(
     request: web.Request, database: Database, contest: Contest, shown: Submission | None = None
 ) -> dict[str, object]:
-    """For hand_in.html. The editor holds the `shown` bot, or else the team's last."""
+    """For hand_in.html. The editors hold the `shown` bot, and the team's last in each language."""
     team = await team_cookie.remembered_team(request, contest)
     if team and shown and shown.team_id != team.id:
         team = None
@@ -150,10 +157,11 @@ async def form_context(
     bots = await submissions_of_team(database, team_id, with_tries=True) if team_id else []
     last, newest = last_among(bots), newest_that_counts(bots)
     own, judges = shown or last, await judges_of(database, contest.id)
-    source = await source_of(database, own) if own else None
+    # The address of one bot does not open another, but the token does.
+    texts = await _texts_of(database, [own, *(bots if team else ())] if own else [])
     is_behind = team and own and newest and newest.stamp > own.stamp
     return {
-        "editors": _editors(rejected(request).sent, judges.offered, source),
+        "editors": _editors(rejected(request).sent, judges.offered, texts, own),
         "own": own,
         "is_last": own is None or last is None or own.id == last.id,
         "newer": request.get(_NEWER) or (newest if is_behind else None),
@@ -166,20 +174,30 @@ async def form_context(
     }
 
 
-def _editors(sent: Form, offered: list[str], source: Source | None) -> list[Editor]:
-    """A language that no judge has just now keeps its editor, if that holds a team's text."""
+async def _texts_of(database: Database, bots: list[Submission]) -> dict[str, str]:
+    """By language, the text of the first of the bots in it, if an editor can hold that."""
     texts = {}
-    # An editor saves under the starter's name, and a .js file means something else as .mjs.
-    if source and len(source.files) == 1 and not source.main.endswith((".js", ".cjs")):
-        saved, name = source.files[source.main], source.language
-        with suppress(SyntaxError, UnicodeError, LookupError):  # an editor would change it
-            texts[name] = decode_source(saved) if name == "python" else saved.decode("utf-8-sig")
-    opened = next(iter(texts), None if source else offered[0])  # or else the panel for a file
+    for name, bot in {each.language: each for each in reversed(bots)}.items():
+        source = await source_of(database, bot)
+        # An editor saves under the starter's name, and a .js file means something else as .mjs.
+        fits = len(source.files) == 1 and not source.main.endswith((".js", ".cjs"))
+        if fits and (text := text_of(source.main, source.files[source.main])):
+            texts[name] = text
+    return texts
+
+
+def _editors(
+    sent: Form, offered: list[str], texts: dict[str, str], own: Submission | None
+) -> list[Editor]:
+    """A language that no judge has just now keeps its editor, if that holds a team's text."""
+    saved = own.language if own and own.language in texts else None
+    opened = saved if own else offered[0]  # or else the panel for a file
     opened = sent.get("language") if sent and "open" not in sent else opened
     editors = []
     for name, language in LANGUAGES.items():
         if name in (*offered, *texts, opened):
             text = sent.get(f"code_{name}") or texts.get(name) or language.starter
-            function, is_saved = STARTERS[language.starter_file].function, text == texts.get(name)
+            function = STARTERS[language.starter_file].function
+            is_saved = name == saved and text == texts[name]
             editors.append(Editor(name, language, text, function, name == opened, is_saved))
     return editors

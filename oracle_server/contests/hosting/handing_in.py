@@ -38,6 +38,7 @@ from oracle_server.database.rows import insert_row
 from oracle_server.settings import Settings
 from oracle_server.web.fields import OneLine
 from oracle_server.web.forms import Form, parse_form
+from oracle_server.web.keys import STORAGE
 from oracle_server.web.rates import charge
 from oracle_server.web.uploads import File, Upload, read_parts
 
@@ -89,6 +90,8 @@ class Intake:
             charge(request, "entries")  # refused tries too, or a join code could be guessed
             charge(request, "KiB of source", ceil(len(upload.content if upload else b"") / 1024))
             wanted, source = await asyncio.to_thread(_checked, contest, fields, upload)
+            if wanted.practice:  # the disk's reserve is for what is ranked
+                request.app[STORAGE].check_disk()
             async with self._door.turn(contest.id) as (connection, contest):
                 return await self._store(connection, contest, wanted, source, request[ARRIVED_AT])
         except Refusal as refusal:

@@ -1,6 +1,7 @@
 """The order in which bots are played, and how long that will take."""
 
-from datetime import timedelta
+from collections.abc import Container
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from bots.protocol.languages import LANGUAGES
@@ -10,9 +11,10 @@ from oracle_server.database.pool import Queryable
 
 # It has no join, since a new database's statistics would mislead the planner about one.
 _QUEUE = f"""
-    SELECT id, language, turn, lease_until > now() IS TRUE AS is_running
+    SELECT id, language, turn, lease_until > now() IS TRUE AS is_running,
+           is_practice, is_final, handed_in_at
     FROM (
-        SELECT id, language, outcome, lease_until, claims, is_practice,
+        SELECT id, language, outcome, lease_until, claims, is_practice, is_final, handed_in_at,
                count(*) FILTER (WHERE outcome IS NULL) OVER (own ORDER BY id) AS turn,
                max(claimed_at) FILTER (WHERE outcome IS NOT NULL) OVER own AS served_at
         FROM submissions
@@ -26,6 +28,13 @@ _QUEUE = f"""
     ) AS of_waiting_teams
     WHERE outcome IS NULL AND (claims < {MAX_CLAIMS} OR lease_until > now())
     ORDER BY is_practice, turn, served_at NULLS FIRST, id
+"""
+_HAS_TRIED_SINCE = """
+    SELECT EXISTS (
+        SELECT FROM submissions
+        WHERE team_id = ANY(ARRAY(SELECT id FROM teams WHERE contest_id = $1 OR $1 IS NULL))
+          AND is_practice AND coalesce(judged_at, lease_until) > $2
+    )
 """
 _USUAL_TIME = """
     SELECT avg(judged_at - claimed_at) FROM (
@@ -43,6 +52,9 @@ class Pending(NamedTuple):
     turn: int
     """A team's bots are played one at a time, oldest first, and so are its tries. From 1."""
     is_running: bool
+    is_practice: bool
+    is_final: bool
+    handed_in_at: datetime
 
 
 class Line(NamedTuple):
@@ -65,16 +77,32 @@ class Line(NamedTuple):
         )
 
 
-async def pending_in(database: Queryable, contest_id: str | None) -> list[Pending]:
-    """Of that contest, or of all allowed ones. The team served longest ago comes first.
-
-    Tries come last, so that a bot waits at most for one that a judge has begun.
-    """
+async def _pending_in(database: Queryable, contest_id: str | None) -> list[Pending]:
+    """Of that contest, or of all allowed ones. The team served longest ago comes first."""
     return [Pending(*row) for row in await database.fetch(_QUEUE, contest_id)]
 
 
+async def next_in(
+    database: Queryable, contest_id: str | None, languages: Container[str]
+) -> list[Pending]:
+    """Each team's next bot and next try, in the order in which a judge is to take them.
+
+    A try goes first unless a bot has waited through one. So no bot waits through two, and a queue
+    that never empties does not shut tries out. A final waits for none.
+    """
+    pending = [it for it in await _pending_in(database, contest_id) if it.language in languages]
+    bots = [each for each in pending if not (each.is_practice or each.is_running)]
+    # One that waits behind a bot in another language is not this judge's to wait for.
+    upcoming = [each for each in pending if each.turn == 1]
+    if bots and pending[-1].is_practice and not any(each.is_final for each in bots):
+        since = min(each.handed_in_at for each in bots)
+        if not await database.fetchval(_HAS_TRIED_SINCE, contest_id, since):
+            upcoming.sort(key=lambda each: not each.is_practice)
+    return upcoming
+
+
 async def line_of(database: Queryable, contest_id: str) -> Line:
-    waiting = [each for each in await pending_in(database, contest_id) if not each.is_running]
+    waiting = [each for each in await _pending_in(database, contest_id) if not each.is_running]
     judges = await judges_of(database, contest_id)
     unserved = {each.language for each in waiting} - set(judges.languages)
     return Line(

@@ -33,7 +33,7 @@ from oracle_server.contests.hosting.judges import (
     note_judge,
     note_judge_at_work,
 )
-from oracle_server.contests.hosting.order import Pending, pending_in
+from oracle_server.contests.hosting.order import Pending, next_in
 from oracle_server.contests.hosting.submissions import (
     Submission,
     submission_by,
@@ -105,12 +105,7 @@ class Queue(NamedTuple):
 
     async def claim(self, contest_id: str | None, wanted: Claim) -> tuple[Lease | None, int]:
         """The next submission of that contest or of any allowed one, and how many teams wait."""
-        # One that waits behind a bot in another language is not this judge's to wait for.
-        pending = [
-            each
-            for each in await pending_in(self.database, contest_id)
-            if each.turn == 1 and each.language in wanted.languages
-        ]
+        pending = await next_in(self.database, contest_id, wanted.languages)
         lease = None if wanted.leaving else await self._lease_one_of(pending)
         await note_judge(self.database, contest_id, wanted, lease and lease.id, self.lease_time)
         return lease, len(pending)

@@ -93,7 +93,7 @@ routes = Routes(HOSTING)
         "too_many_entries",
         413: "source_too_large",
         429: "rate_limited too_soon",
-        503: "entrance_busy",
+        503: "entrance_busy disk_low",
     },
     first=at_the_door(receive_parts),
 )

@@ -14,7 +14,7 @@ from oracle_server.base.errors import Refusal
 from oracle_server.contests.core.contests import late_end_for
 from oracle_server.contests.core.entries import shut_among
 from oracle_server.contests.core.model import Contest, Entry, Team
-from oracle_server.contests.core.teams import final_window
+from oracle_server.contests.core.teams import final_window_of
 from oracle_server.contests.entering import team_cookie
 from oracle_server.contests.frame.paths import ContestInPath, contest_in, reading_for
 from oracle_server.contests.hosting.hand_in_form import form_context
@@ -54,7 +54,8 @@ class Run(NamedTuple):
 
 
 async def _team(request: web.Request) -> Team:
-    if team := await team_cookie.remembered_team(request, await contest_in(request)):
+    contest = (await reading_for(request)).public.contest  # which all open pages share
+    if team := await team_cookie.remembered_team(request, contest):
         return team
     raise Refusal(401, "token_required", "Open the team's page with its token first.")
 
@@ -97,10 +98,10 @@ async def stream(request: web.Request, caller: Team, streams: Streams) -> web.St
     recent: TTLCache[int, bytes] = TTLCache(1, REFRESH_SECONDS)
 
     async def poll() -> bytes:
-        team = await _team(request)  # a member's own token follows them into another team
-        if (latest := recent.get(team.id)) is None:
+        if (latest := recent.get(caller.id)) is None:
+            team = await _team(request)  # a member's own token follows them into another team
             live = await _live_part(request, links_within(request.app), team)
-            latest = recent[team.id] = event("update", str(live))
+            latest = recent[caller.id] = event("update", str(live))
         return latest
 
     topic = ("team", caller.id, team_cookie.remembered_token(request), request.query.get("page"))
@@ -135,7 +136,7 @@ async def _live_part(request: web.Request, links: Links, team: Team) -> Markup:
         now=now,
         ends_at=ends_at,
         late_ends_at=contest.late_days and await late_end_for(database, contest, team),
-        own_final=await final_window(database, contest, team),
+        own_final=await final_window_of(database, contest, team.id),
         has_played_final=bool(record.counting and record.counting.result.played_final),
         next_at=(
             next_hand_in_at(contest, bots, now)

@@ -1,9 +1,17 @@
 """A try plays a few games on each board, spends nothing, and holds nobody up."""
 
 import asyncio
+import shutil
 from datetime import timedelta
+from types import SimpleNamespace
 
+import pytest
+from aiohttp import web
+
+from bots.client.errors import ContestError
+from bots.submitting import Source, submit_source
 from oracle_server.contests.core.entries import delete_idle_practice
+from oracle_server.web.keys import STORAGE
 from tests.support.forms import Browser
 from tests.support.hosting import consistent_bot, host, token_of
 from tests.support.organising import until
@@ -86,6 +94,44 @@ async def test_a_bot_waits_only_for_a_try_that_a_judge_has_begun(api):
         *[("Ants", "v1"), ("Ants", "v2")],
         *[("Bees", "try 1"), ("Cats", "try 1"), ("Ants", "try 2")],
     ]
+
+
+async def test_a_queue_that_never_empties_lets_one_try_through_while_each_bot_waits(api):
+    cup, order = await host(api), ""
+    for team in ("Ants", "Bees", "Cats"):
+        await cup.try_out(team)
+    await cup.hand_in("Dogs")
+    for turn in range(6):
+        lease = await cup.claim()
+        if not lease["practice"]:
+            await cup.hand_in("Dogs", f"# {turn}")
+        await cup.report(lease, "build_failed")
+        order += lease["team_name"][0]
+    assert order == "ADBDCD"
+
+
+async def test_a_low_disk_takes_bots_and_no_tries(serve, tmp_path, monkeypatch):
+    cup = await host(api := await serve(database_disk=tmp_path))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    await api.app[STORAGE].catch_up()
+    assert (await cup.try_out(expect=503))["error"] == "disk_low"
+    await cup.hand_in()
+
+
+async def test_nothing_is_sent_to_a_server_that_would_take_a_try_for_a_bot(aiohttp_server):
+    replies = {
+        "/contest/cup": {"entry": "cup/entry", "bots": "cup/bots", "base": 6, "length": 4},
+        "/openapi.json": {"components": {"schemas": {"NewSubmission": {"properties": {}}}}},
+    }
+
+    async def answer(request):
+        return web.json_response(replies[request.path])
+
+    app = web.Application()
+    app.add_routes(web.get(path, answer) for path in replies)
+    uri = str((await aiohttp_server(app)).make_url("/contest/cup"))
+    with pytest.raises(ContestError, match="too old for --practice"):
+        await submit_source(uri, Source("bot.py", b""), team_token="a-token", practice=True)
 
 
 async def test_a_try_is_no_part_of_a_final_and_does_not_hold_back_the_reveal(api):

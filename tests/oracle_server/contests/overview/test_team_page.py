@@ -2,13 +2,16 @@
 
 import re
 from datetime import UTC, datetime, timedelta
+from html import unescape
 
+from aiohttp import FormData
 from playwright.async_api import expect
 
 from tests.support.browser import PHONE, assert_fits_and_is_accessible, press
 from tests.support.forms import Browser
 from tests.support.hosting import STARTER, consistent_bot, host, token_of
 from tests.support.organising import organise
+from tests.support.server import AS_BROWSER
 
 
 def editor_of(page):
@@ -28,6 +31,15 @@ async def another_tab(page, uri):
 
 async def page_of(cup, token):
     return await Browser(cup.api, f"team={token}").open(f"{cup.uri}/team")
+
+
+async def send_form(cup, status, **fields):
+    form = FormData({"language": "python", "code_python": "# typed", **fields})
+    form.add_field("source", b"", filename="")
+    headers = AS_BROWSER | {"Origin": cup.api.url}
+    reply = await cup.api.request("POST", f"{cup.uri}/bots", data=form, headers=headers)
+    assert reply.status == status
+    return unescape(await reply.text())
 
 
 def section(page, name):
@@ -70,8 +82,8 @@ async def test_teammates_take_turns_on_a_desktop_and_a_phone(api, open_window, s
     await send(phone, "Try it")
     await cup.judge_all(sandbox)
     await expect(phone.locator("#tried a")).to_have_count(5)
-    await phone.get_by_text("Read it").click()
-    await expect(phone.locator("#source .comment")).to_have_text("# Yan")
+    await phone.get_by_role("link", name="Read it").click()
+    await expect(phone.locator("#source .c1")).to_have_text("# Yan")
     await assert_fits_and_is_accessible(phone)
     await send(phone)
 
@@ -167,6 +179,21 @@ async def test_a_teammate_with_the_token_is_led_to_the_teams_bot_without_scripts
     assert await api.database.fetchval("SELECT count(*) FROM submissions") == 1
 
 
+async def test_a_try_in_another_language_does_not_bring_the_starter_back(api):
+    cup = await host(api)
+    await cup.hand_in("Ants", "# the work of weeks")
+    tried = await cup.try_out("Ants", "// an experiment", "bot.cpp")
+    page = (await page_of(cup, token_of("Ants"))).html
+    assert ("# the work of weeks" in page, "// an experiment" in page) == (True, True)
+    assert "the work of weeks" not in await api.page(tried["self"])
+
+
+async def test_a_source_that_comes_after_the_reveal_is_given_back(api):
+    cup = await host(api)
+    await cup.post("/close")
+    assert "# typed" in await send_form(cup, 409, team_name="Ants")
+
+
 async def test_a_remote_team_sees_its_entries_and_deadline_and_a_frozen_rank(api):
     end = datetime.now(UTC) + timedelta(hours=1)
     cup = await organise(api, ranked_entry="latest", ends_at=end.isoformat())
@@ -209,11 +236,15 @@ async def test_a_members_own_token_opens_the_team_that_they_are_in_just_now(api)
     await cup.hand_in("Ants", "# the work of Ants", team_token=own)
     assert "the work of Ants" in (await page_of(cup, own)).html
 
+    [began_with] = re.findall(r'"began_with" value="(\d+)"', (await page_of(cup, own)).html)
     stream = await api.session.get(f"{cup.uri}/team/events", headers={"Cookie": f"team={own}"})
     await stream.content.readuntil(b"<bdi>Ants</bdi>")
     await cup.change_member("Zoë Alpha", team=(await cup.teams())["Bees"]["id"])
     await stream.content.readuntil(b"<bdi>Bees</bdi>")
     assert "the work of Ants" not in (await page_of(cup, own)).html
+    left_open = {"team_token": own, "began_with": began_with}
+    assert "another team's bot, and it would go to Bees" in await send_form(cup, 409, **left_open)
+    await send_form(cup, 303, may_follow="0", **left_open)
     await cup.post(f"{zoe}/token")
     assert b"Ants" not in await stream.content.read()
     assert (await page_of(cup, own)).status == 401
