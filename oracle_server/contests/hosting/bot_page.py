@@ -17,7 +17,7 @@ from oracle_server.contests.hosting.hand_in_form import form_context
 from oracle_server.contests.hosting.handing_in import next_hand_in_at
 from oracle_server.contests.hosting.queue import Queue
 from oracle_server.contests.hosting.source_view import linked_log, paths_of, shown_files
-from oracle_server.contests.hosting.status import Status, StatusReader
+from oracle_server.contests.hosting.status import SHORT_QUEUE, Status, StatusReader
 from oracle_server.contests.hosting.submissions import (
     Submission,
     SubmissionInPath,
@@ -37,7 +37,7 @@ from oracle_server.web.replies import see_other
 from oracle_server.web.routes import Routes
 from oracle_server.web.streams import Streams, event
 
-_FINISHED_TRY_SECONDS = 30  # it changes no more, and its team edits on its page for long
+_QUIET_SECONDS = 10  # for a finished try, or far back in the queue, where a crowd has little news
 
 routes = Routes()
 
@@ -74,14 +74,15 @@ async def stream(
     database: Database,
 ) -> web.StreamResponse:
     links, paths = links_within(request.app), paths_of(await source_of(database, bot))
-    finished: TTLCache[int, bytes] = TTLCache(1, _FINISHED_TRY_SECONDS)
+    quiet: TTLCache[str, bytes] = TTLCache(1, _QUIET_SECONDS)
 
     async def poll() -> bytes:
-        if (update := finished.get(bot.id)) is None:
-            status = await status_reader.read(await submission_in(request))
+        now = await submission_in(request)
+        if (update := quiet.get(now.state)) is None:
+            status = await status_reader.read(now)
             update = event("update", str(await _live_part(database, status, links, paths)))
-            if bot.is_practice and not status.submission.is_pending:
-                finished[bot.id] = update
+            if (now.is_practice and not now.is_pending) or (status.place or 0) > SHORT_QUEUE:
+                quiet[now.state] = update
         return update
 
     return await streams.serve(request, ("bot", bot.id), poll)

@@ -145,6 +145,7 @@ async def _live_part(request: web.Request, links: Links, team: Team) -> Markup:
         ),
         last=last_among(bots),
         newest=newest_that_counts(bots),
+        finalists={each.sha256 for each in bots if each.in_final},
         runs=runs,
         shut=await shut_among(
             database, [run.entry.id for run in runs if run.entry and not run.bot]

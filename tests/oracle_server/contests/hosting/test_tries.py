@@ -151,6 +151,8 @@ async def test_a_try_is_no_part_of_a_final_and_does_not_hold_back_the_reveal(api
 
     await until(is_revealed)
     assert len((await cup.verified_record())["entries"]) == 2
+    page = await Browser(api, f"team={token_of('Ants')}").open(f"{cup.uri}/team")
+    assert (">final<" in page.html, ">replaced<" in page.html) == (True, False)
 
 
 async def test_a_judge_reports_a_trys_games_once_and_gets_no_entry_for_it(api):
