@@ -53,7 +53,7 @@ async def test_a_source_means_what_it_does_on_the_teams_machine(api, sandbox):
     bots = [await cup.hand_in(f"Team {n}", saved, name) for n, (name, saved) in enumerate(sources)]
     await cup.judge_all(sandbox, ("python", "cpp", "java"))
     assert [(await cup.read(bot))["solved"] for bot in bots] == [3] * len(sources)
-    page = await api.page((await cup.hand_in("Ants", b"# caf\xe9"))["self"])
+    page = await api.page((await cup.hand_in("Ants", b"# caf\xe9"))["self"] + "?read")
     form, _, reading = page.partition('id="source"')
     assert ("caf\ufffd" in form, "caf\ufffd" in reading) == (False, True)
 
