@@ -1,9 +1,9 @@
 """A submission's page, which is its team's: the queue, the run, the log, and then the result."""
 
-import asyncio
 from datetime import UTC, datetime
 
 from aiohttp import web
+from cachetools import TTLCache
 from markupsafe import Markup
 
 from bots.protocol.hosting import REHEARSED_GAME_SECONDS, TriedGame
@@ -17,7 +17,7 @@ from oracle_server.contests.hosting.hand_in_form import form_context
 from oracle_server.contests.hosting.handing_in import next_hand_in_at
 from oracle_server.contests.hosting.queue import Queue
 from oracle_server.contests.hosting.source_view import linked_log, paths_of, shown_files
-from oracle_server.contests.hosting.status import Status, StatusReader
+from oracle_server.contests.hosting.status import SHORT_QUEUE, Status, StatusReader
 from oracle_server.contests.hosting.submissions import (
     Submission,
     SubmissionInPath,
@@ -36,6 +36,8 @@ from oracle_server.web.pages import page, render
 from oracle_server.web.replies import see_other
 from oracle_server.web.routes import Routes
 from oracle_server.web.streams import Streams, event
+
+_QUIET_SECONDS = 10  # for a finished try, or far back in the queue, where a crowd has little news
 
 routes = Routes()
 
@@ -57,7 +59,7 @@ async def show(
         contest=contest,
         bot=bot,
         live=await _live_part(database, status, links, paths_of(source), once=once_field()),
-        files=await asyncio.to_thread(shown_files, source),
+        files=await shown_files(source, bot.team_id) if "read" in request.query else None,
         news=request.query.keys(),
         **await form_context(request, database, contest, bot),
     )
@@ -72,10 +74,16 @@ async def stream(
     database: Database,
 ) -> web.StreamResponse:
     links, paths = links_within(request.app), paths_of(await source_of(database, bot))
+    quiet: TTLCache[str, bytes] = TTLCache(1, _QUIET_SECONDS)
 
     async def poll() -> bytes:
-        status = await status_reader.read(await submission_in(request))
-        return event("update", str(await _live_part(database, status, links, paths)))
+        now = await submission_in(request)
+        if (update := quiet.get(now.state)) is None:
+            status = await status_reader.read(now)
+            update = event("update", str(await _live_part(database, status, links, paths)))
+            if (now.is_practice and not now.is_pending) or (status.place or 0) > SHORT_QUEUE:
+                quiet[now.state] = update
+        return update
 
     return await streams.serve(request, ("bot", bot.id), poll)
 
@@ -153,7 +161,7 @@ async def _live_part(
             links,
             status=status,
             game_seconds=REHEARSED_GAME_SECONDS,
-            linked=lambda log: linked_log(log, paths),
+            linked=lambda log: linked_log(log, paths, "?read"),
             bot=status.submission,
             contest=contest,
             standings=status.standings,
