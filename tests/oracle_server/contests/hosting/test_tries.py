@@ -112,7 +112,7 @@ async def test_a_queue_that_never_empties_lets_one_try_through_while_each_bot_wa
 
 async def test_a_low_disk_takes_bots_and_no_tries(serve, tmp_path, monkeypatch):
     cup = await host(api := await serve(database_disk=tmp_path))
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**9))
     await api.app[STORAGE].catch_up()
     assert (await cup.try_out(expect=503))["error"] == "disk_low"
     await cup.hand_in()
