@@ -15,17 +15,20 @@ from oracle_server.database.private import cluster as launcher
 from oracle_server.database.private.layout import Layout
 from oracle_server.database.private.programs import wheel_folder
 from oracle_server.settings import Settings
+from tests.support.pools import SparePools
 
 # The tests that crash PostgreSQL start their own, with the product's options.
 _FOR_SPEED = {"fsync": "off", "autovacuum": "off"}
 # Most tests connect five times, and checking a password takes longer than their queries.
 _ACCESS = "local reused all trust\nlocal all all scram-sha-256\n"
+_OWN_POOLS = {"database", "process"}  # folders whose tests count connections, or break them
 _FIRST_USER_OID = 16_384
 
 # Ten times as quick as making a database and dropping it.
 _WIPE = """
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-    WHERE datname = current_database() AND pid <> pg_backend_pid();
+    WHERE datname = current_database() AND pid <> pg_backend_pid()
+      AND (application_name = 'oracle-server' AND state = 'idle') IS NOT TRUE;  -- the spare pools'
     SET session_replication_role = replica;  -- so that tables may go in any order
     DO $$ DECLARE name regclass; BEGIN
         FOR name IN SELECT relid FROM pg_statio_user_tables
@@ -84,6 +87,7 @@ class Cluster:
     def __init__(self, url):
         self.url = url
         self.wiper = None
+        self.pools = SparePools()
         self._numbers = itertools.count(1)
         execute(url, "CREATE DATABASE migrated")
         on_connection(self.url_of("migrated"), migrate)
@@ -156,9 +160,14 @@ def used_data_dir(stopped_data_dir, tmp_path):
 
 
 @pytest.fixture
-async def database_url(cluster):
+async def database_url(cluster, request):
     """A database with today's schema and no data. The test must leave the schema as it is."""
-    return await cluster.wiped_database()
+    shares_pools = "serve" in request.fixturenames and not _OWN_POOLS & set(request.path.parts[-3:])
+    if not shares_pools:
+        cluster.pools.close()
+    yield await cluster.wiped_database()
+    if not shares_pools:
+        cluster.pools.close()
 
 
 @pytest.fixture

@@ -125,9 +125,10 @@ class Api:
 
 
 @pytest.fixture
-async def serve(database_url, aiohttp_server, monkeypatch):
+async def serve(cluster, database_url, aiohttp_server, monkeypatch):
     """Starts a server with the given settings. All servers of one test share a database."""
     monkeypatch.setattr(passwords, "_ARGON2", _QUICK_ARGON2)
+    started = []
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
 
         async def start(*, with_chores=False, **settings):
@@ -136,9 +137,14 @@ async def serve(database_url, aiohttp_server, monkeypatch):
             application = app.create_app(Settings(**defaults | settings))
             if not with_chores:  # all are due at the start, and cost a third of a short test
                 application.cleanup_ctx.remove(app._chores)
-            return Api(await aiohttp_server(application), session)
+            with cluster.pools.lending():
+                started.append(Api(await aiohttp_server(application), session))
+            return started[-1]
 
         yield start
+    with cluster.pools.taking_back():
+        for api in started:
+            await api.stop()
 
 
 @pytest.fixture
