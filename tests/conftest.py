@@ -29,8 +29,8 @@ def pytest_configure():
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """More than there are cores, since many tests wait for a clock."""
-    return os.cpu_count() + 2
+    """One more than there are cores, since many tests wait for a clock."""
+    return os.cpu_count() + 1
 
 
 def pytest_collection_finish():
