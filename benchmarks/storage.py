@@ -5,17 +5,14 @@ packed and the tables get a plain VACUUM, as a running server and PostgreSQL wou
 """
 
 import argparse
-import asyncio
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.harness.checkouts import checked_out
+from benchmarks.harness.history import pack
 from benchmarks.harness.servers import Server, oracle_server, postgres, sql, url_of
-from oracle_server.database.pool import open_database
-from oracle_server.games.packs import pack_guesses
-from oracle_server.settings import Settings
 
 ENTRIES = 6
 WARM_UP = 3  # the rows of guesses leave room behind, which later entries use again
@@ -37,19 +34,13 @@ def play(server: Server, contest_uri: str, team: str, bot: str) -> None:
         )
 
 
-async def pack(server: Server) -> None:
-    settings = Settings(database_url=server.database_url)
-    async with open_database(settings, size=1, query_seconds=60) as database:
-        await pack_guesses(database)
-
-
 def bytes_for_an_entry(server: Server, bot: str, *, has_packs: bool) -> float:
     contest = server.call("/newcontest", {"preset": "jam", "admission": "open"})
     sizes = []
     for number in range(WARM_UP + ENTRIES):
         play(server, contest["self"], f"Team {number}", bot)
         if has_packs:
-            asyncio.run(pack(server))
+            pack(server.database_url)
         sql(server.database_url, "VACUUM")
         sizes += sql(server.database_url, "SELECT pg_database_size(current_database())")[0]
     return float(sizes[-1] - sizes[WARM_UP - 1]) / ENTRIES

@@ -1,7 +1,11 @@
 """Fills a database with finished contests, much faster than playing them would."""
 
+import asyncio
+
 from benchmarks.harness.servers import sql
 from oracle_server.database.access import on_connection
+from oracle_server.database.pool import open_database
+from oracle_server.games.packs import pack_guesses
 from oracle_server.settings import Settings
 
 # 200 teams, 1,000 games each, five guesses a game; with ids spread as the server spreads them.
@@ -65,6 +69,8 @@ def add_guesses(database_url: str, millions: int) -> None:
     unchecked = f"SET session_replication_role = replica; {_ADD_A_MILLION}"  # skips foreign keys
     for _ in range(millions):
         on_connection(Settings(database_url=database_url), lambda each: each.execute(unchecked))
+        pack(database_url)
+        sql(database_url, "VACUUM guesses")
     sql(database_url, "VACUUM ANALYZE")
 
 
@@ -72,3 +78,14 @@ def add_entries(database_url: str, contest_id: str, teams: int, entries: int) ->
     """So many for each team, with all their games solved, in a contest of one board."""
     sql(database_url, _ADD_ENTRIES, contest_id, teams, entries)
     sql(database_url, "VACUUM ANALYZE")
+
+
+def pack(database_url: str) -> None:
+    """As a server does within a minute."""
+
+    async def pack_all() -> None:
+        settings = Settings(database_url=database_url)
+        async with open_database(settings, size=1, query_seconds=60) as database:
+            await pack_guesses(database)
+
+    asyncio.run(pack_all())
