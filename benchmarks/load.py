@@ -36,7 +36,7 @@ def singles(server: Server) -> dict[str, float]:
             share = slice(GAMES * pair // PAIRS, GAMES * (pair + 1) // PAIRS)
             part = list(single_guesses([games[share] for games in contest.entries]))
             pairs.append(
-                [run_load(each, part, connections=64, seconds=4) for each in (server, bare)]
+                [run_load(each, part, connections=64, seconds=2) for each in (server, bare)]
             )
     assert stored_guesses(server, contest) >= sum(ours.requests for ours, _ in pairs)
     return {
