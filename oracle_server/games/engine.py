@@ -60,7 +60,8 @@ class Engine:
         if game is None or game.kind not in kinds:  # most guesses are spared the coroutine
             game = await self.find(guess.game_id, kinds)
         run = Run(game, [guess])
-        if await self._with_room([run], client):
+        allowed = await self._allowed_in([run]) if self._storage.is_short_for(client) else {}
+        if self._has_room(run, client, allowed):
             if game.setup.is_slow:
                 await wait_for_kernels(game.setup)
             await self._play_part([run], 1, game.entry_id or owner or client, time.monotonic())
@@ -87,7 +88,8 @@ class Engine:
             for game in (await self._games.find(by_game)).values()
             if game.kind in kinds
         ]
-        await self._play_runs(await self._with_room(runs, client), client)
+        allowed = await self._allowed_in(runs) if self._storage.is_short_for(client) else {}
+        await self._play_runs([run for run in runs if self._has_room(run, client, allowed)], client)
         for run in runs:
             self._charge(run, client)
             if len(run.turns) < len(run.guesses) and (refusal := run.last_refusal):
@@ -111,27 +113,24 @@ class Engine:
                 faults.append(refusals.unknown_game())
         return faults
 
-    async def _with_room(self, runs: list[Run], client: str) -> list[Run]:
-        """The other runs are refused."""
-        kept, storage, is_nearly_full = [], self._storage, self._storage.is_nearly_full()
-        allowed: dict[int, bool] = {}
-        if is_nearly_full or storage.is_used_up(client):
-            entry_ids = {run.game.entry_id for run in runs}
-            allowed = await self._allowed_among.submit(list(filter(None, entry_ids)))
-        for run in runs:
-            entry_id = run.game.entry_id
-            try:
-                # The operator's judges play every team's bot from one address.
-                if not (entry_id and allowed.get(entry_id)):
-                    storage.check_allowance(client)
-                if entry_id is None:
-                    storage.check_disk(has_begun=True)
-                elif is_nearly_full and entry_id not in allowed:
-                    raise disk_low()
-                kept.append(run)
-            except Refusal as refusal:
-                run.refuse_all(refusal)
-        return kept
+    def _allowed_in(self, runs: list[Run]) -> Awaitable[dict[int, bool]]:
+        return self._allowed_among.submit(list(filter(None, {run.game.entry_id for run in runs})))
+
+    def _has_room(self, run: Run, client: str, allowed: dict[int, bool]) -> bool:
+        """If not, the run is refused. `allowed` matters only while room is short."""
+        storage, entry_id = self._storage, run.game.entry_id
+        try:
+            # The operator's judges play every team's bot from one address.
+            if not (entry_id and allowed.get(entry_id)):
+                storage.check_allowance(client)
+            if entry_id is None:
+                storage.check_disk(has_begun=True)
+            elif storage.is_nearly_full() and entry_id not in allowed:
+                raise disk_low()
+        except Refusal as refusal:
+            run.refuse_all(refusal)
+            return False
+        return True
 
     def _charge(self, run: Run, client: str) -> None:
         self._storage.note(client, len(run.turns) * (GUESS_BYTES + run.game.setup.board.length))

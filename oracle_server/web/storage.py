@@ -40,11 +40,12 @@ class Storage:
     def note(self, address: str, size: int) -> None:
         self._recent[address] = self._recent.get(address, 0) + size
 
-    def is_used_up(self, address: str) -> bool:
-        return address in self._refused_until
+    def is_short_for(self, address: str) -> bool:
+        """Whether even a contest's guess from there may be refused."""
+        return address in self._refused_until or self.is_nearly_full()
 
     def check_allowance(self, address: str) -> None:
-        if self.is_used_up(address):
+        if address in self._refused_until:
             seconds = max(1, math.ceil(self._refused_until[address] - time.monotonic()))
             raise Refusal(
                 429,
