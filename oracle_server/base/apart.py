@@ -6,17 +6,17 @@ from asyncio.subprocess import PIPE
 from typing import IO
 
 
-async def run_apart(module: str, given: IO[bytes]) -> tuple[int, bytes]:
-    """Calls the module's `main` with that file as its input. Returns its status and its output."""
-    given.seek(0)
+async def run_apart(module: str, given: bytes | IO[bytes]) -> tuple[int, bytes]:
+    """Calls the module's `main` with that as its input. Returns its status and its output."""
+    stdin, sent = (PIPE, given) if isinstance(given, bytes) else (given, None)
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-c", f"from {module} import main; main()"),
-        stdin=given,
+        stdin=stdin,
         stdout=PIPE,
         start_new_session=True,  # Ctrl-C must not pass for the end of its work
     )
     try:
-        output, _ = await process.communicate()
+        output, _ = await process.communicate(sent)
         return await process.wait(), output
     finally:
         if process.returncode is None:

@@ -1,6 +1,7 @@
 """Contests, teams and entries as the server handles them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from hashlib import sha256
@@ -9,7 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from bots.protocol.contests import Admission, FinalState
 from bots.protocol.hosting import LIMITS, Limits
 from bots.protocol.leaderboard import ContestState
-from contest.competition.dealing import Dealer
+from contest.competition.dealing import Dealer, DealtGame
 from contest.competition.entry_terms import DecidedBy, EntryKind, Play, RankedEntry
 from contest.competition.grading import Band
 from contest.competition.plan import BoardPlan, CodeSharing, FactoryPlan
@@ -219,6 +220,9 @@ class Contest:
     @property
     def dealer(self) -> Dealer:
         return Dealer(self.secret, self.boards, self.codes)
+
+    def games_of(self, entry: "Entry") -> Sequence[DealtGame]:
+        return self.dealer.deal(entry.id, entry.salt, fresh=entry.fresh_codes)
 
     @property
     def advice(self) -> str | None:

@@ -97,9 +97,7 @@ async def deal_again(
 
 async def _deal(connection: Connection, contest: Contest, resume_id: str) -> Entry:
     entry = await load_entry(connection, resume_id)
-    games = await asyncio.to_thread(
-        contest.dealer.deal, entry.id, entry.salt, fresh=entry.fresh_codes
-    )
+    games = await asyncio.to_thread(contest.games_of, entry)
     factories = await factories_of(connection, contest.id) if contest.factories else []
     relayed_to = [
         each.id if contest.boards[each.board_number].is_relayed else None for each in factories

@@ -35,15 +35,19 @@ class Traces(NamedTuple):
     announcements: list[Announcement]
 
 
-async def traces_in(database: Queryable, contest: Contest) -> Traces:
+async def traces_in(database: Queryable, contest: Contest, *, team_names: bool = False) -> Traces:
+    """With `team_names`, every name of a team or a version counts as one."""
     people, teams = await people_in(database, contest.id), await read_teams(database, contest.id)
     telltales = Telltales(people)
+    entries = await entries_of_teams(database, *(team.id for team in teams))
+    versions = {entry.software_version for entry in entries}
+    versions |= await submitted_versions(database, contest.id)
     said = await announcements_of(database, contest.id)
     return Traces(
         len(people),
-        [team for team in teams if telltales.are_in(team.name)],
+        [team for team in teams if team_names or telltales.are_in(team.name)],
         sorted(filter(telltales.are_in, {team.category for team in teams if team.category})),
-        sorted(filter(telltales.are_in, await _versions_of(database, contest, teams))),
+        sorted(version for version in versions if team_names or telltales.are_in(version)),
         list(filter(telltales.are_in, [contest.title, *contest.description.split("\n")])),
         [each for each in said if telltales.are_in(each.text)],
     )
@@ -55,15 +59,11 @@ async def erase_people(act: Act, *, sources: bool, team_names: bool) -> int:
     if not act.is_revealed:
         message = "People can be erased only after the reveal, since their tokens go with them."
         raise Refusal(409, "not_revealed", message)
-    traces = await traces_in(connection, contest)
+    traces = await traces_in(connection, contest, team_names=team_names)
     await act.log("erase_people", f"Erased people: {traces.people:,}." + " Sources too." * sources)
     await delete_people(act)
-    teams, versions = traces.teams, traces.versions
-    if team_names:
-        teams = await read_teams(connection, contest.id)
-        versions = await _versions_of(connection, contest, teams)
-    await _give_aliases(act, teams)
-    new_names = {old: f"erased-{secrets.token_hex(4)}" for old in versions}
+    await _give_aliases(act, traces.teams)
+    new_names = {old: f"erased-{secrets.token_hex(4)}" for old in traces.versions}
     await rename_versions(act, new_names)
     await (delete_submissions(act) if sources else rename_submissions(act, new_names))
     for announcement in traces.announcements:
@@ -72,12 +72,6 @@ async def erase_people(act: Act, *, sources: bool, team_names: bool) -> int:
     await erase_details(act, traces.categories)
     await erase_lines(act, traces.lines)
     return traces.people
-
-
-async def _versions_of(database: Queryable, contest: Contest, teams: list[Team]) -> list[str]:
-    entries = await entries_of_teams(database, *(team.id for team in teams))
-    entered = {entry.software_version for entry in entries}
-    return list(entered | await submitted_versions(database, contest.id))
 
 
 async def _give_aliases(act: Act, teams: list[Team]) -> None:

@@ -66,9 +66,7 @@ async def enter_under_lease(request: web.Request, queue: Queue) -> DealtEntryRep
     Whatever was played under an earlier lease is discarded.
     """
     contest, entry = await queue.enter(request.match_info["lease"], partial(admit_run, request))
-    games = await asyncio.to_thread(
-        contest.dealer.deal, entry.id, entry.salt, fresh=entry.fresh_codes
-    )
+    games = await asyncio.to_thread(contest.games_of, entry)
     return DealtEntryReply(
         **await entry_reply(queue.database, contest, entry, links_within(request.app)),
         dealt=[Dealt(board_number=game.board_number, code=game.code) for game in games],

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tempfile
 from collections.abc import Sequence
 from importlib.util import decode_source
 from pathlib import PurePosixPath
@@ -80,9 +79,7 @@ def linked_log(log: str, paths: Sequence[str], page: str = "") -> Markup:
 async def _coloured(texts: dict[str, str]) -> dict[str, str]:
     """HTML by path. It is plain if the colours take too long."""
     work = [(_LANGUAGES.get(PurePosixPath(path).suffix, "text"), texts[path]) for path in texts]
-    with tempfile.TemporaryFile() as file:
-        file.write(json.dumps(work).encode())
-        status, output = await run_apart(colouring.__name__, file)
+    status, output = await run_apart(colouring.__name__, json.dumps(work).encode())
     pages = map(escape, texts.values()) if status else json.loads(output)
     return dict(zip(texts, pages, strict=True))
 

@@ -69,6 +69,7 @@ class Comparer:
                 if content := await upload_of(self._database, each):  # or its team has just gone
                     upload = Upload(each.id, each.team_id, each.file_name, content, each.main_path)
                     pickle.dump(upload, file)
+            file.seek(0)
             _, output = await run_apart(comparing.__name__, file)
         report: Report = pickle.loads(output)
         return report

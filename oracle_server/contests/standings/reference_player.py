@@ -6,7 +6,6 @@ loses one match at most, and a claim keeps several servers from playing the same
 
 import json
 import logging
-import tempfile
 from collections import Counter
 from datetime import timedelta
 from signal import SIGTERM
@@ -101,9 +100,8 @@ class ReferencePlayer:
 async def _play(match: Match, seconds: float) -> dict[str, int] | None:
     """Of the games that were finished in time, or None if the machine is shutting down."""
     order = match._asdict() | {"plan": match.plan.as_json(with_secrets=True), "seconds": seconds}
-    with tempfile.TemporaryFile() as file:
-        file.write(json.dumps(order).encode())
-        status, output = await run_apart("oracle_server.contests.standings.yardstick", file)
+    module = "oracle_server.contests.standings.yardstick"
+    status, output = await run_apart(module, json.dumps(order).encode())
     if status:
         log.warning("the reference games %s ended with %s", match.key, status)
     return None if status == -SIGTERM else Counter(output.decode().split())
