@@ -79,8 +79,8 @@ class Namer:
             alike = Fault("team_name", words, name=name, other=other)
             if not self._is_of_teams:  # students may have named their group
                 return alike
-            # The organiser chose it, and the next import knows the team by nothing else.
-            self._read.warnings.append(on_line(team.group.number, alike))
+            # An alias will not do, since the next import knows the team by nothing else.
+            self._read.fault_at(team.group.number, alike)
         team.name = name
         self._taken_keys.add(name_key(name))
         self._note_look(name)

@@ -96,14 +96,16 @@ async def test_stored_look_alikes_go_on_and_get_no_more(api):
     await cup.enter("Antѕ", expect=403)
 
 
-async def test_the_organisers_own_list_of_teams_keeps_similar_names_and_says_so(api):
-    cup, sheet = await organise(api), "team_name\nTeam II\nTeam 11\n"
+async def test_a_list_of_teams_brings_in_no_look_alike(api):
+    cup = await organise(api)
+    await cup.enter("Ants")
 
-    first, again = await cup.import_list(sheet), await cup.import_list(sheet)
+    within = await cup.import_list("team_name\nTeam II\nTeam 11\n", expect=400)
+    of_stored = await cup.import_list("team_name\nBees\nАnts\n", expect=400)
 
-    assert "Team 11 looks like the team Team II" in first["warnings"][0]
-    assert names_in(first) == names_in(again) == ["Team II", "Team 11"]
-    assert len(await cup.teams()) == 2
+    assert "Team 11 looks like the team Team II" in within["message"]
+    assert "looks like the team Ants" in of_stored["message"]
+    assert list(await cup.teams()) == ["Ants"]
 
 
 async def test_a_group_that_looks_like_another_is_imported_under_an_alias_that_lasts(api):
